@@ -1,0 +1,1 @@
+"""Convergence, MCMC against the reference, predictive checks and calibration."""

@@ -1,0 +1,20 @@
+"""The one record that every check returns, for the terminal, JSON and the report alike."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    figure: float
+    limit: float
+    message: str
+    """One plain sentence; after a failure it includes the remedy."""
+    advice: bool = False
+    """Advice is shown, but never decides whether a fit passes."""
+
+
+def passed(checks: Iterable[Check]) -> bool:
+    return all(check.ok or check.advice for check in checks)

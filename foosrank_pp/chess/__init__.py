@@ -1,0 +1,1 @@
+"""PGN, the engine and the analysis cache. The only user of python-chess."""

@@ -1,0 +1,42 @@
+"""The table of commands, and the one place where errors become exit codes."""
+
+import sys
+import warnings
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from foosrank_pp.cli import output
+from foosrank_pp.cli.options import with_option_groups
+from foosrank_pp.records.errors import InputError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        output.say(f"foosrank-pp {version('foosrank-pp')}")
+        raise typer.Exit
+
+
+@app.callback(epilog="Example: foosrank fit league.csv --out league.nc")
+def foosrank(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Bayesian skill ratings from a log of games."""
+
+
+for command in ():
+    app.command()(with_option_groups(command))
+
+
+def main() -> None:
+    # What users need to know arrives as notes and checks; libraries' own warnings would only alarm them.
+    if not sys.warnoptions:
+        warnings.simplefilter("ignore")
+    try:
+        app()
+    except InputError as error:
+        output.tell(str(error), prefix="Error: ", style="red")
+        sys.exit(output.BAD_INPUT)

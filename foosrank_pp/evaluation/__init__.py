@@ -1,0 +1,1 @@
+"""Which model forecasts best: cross-validation and the backtest."""

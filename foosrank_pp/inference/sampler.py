@@ -1,0 +1,85 @@
+"""The one call to the sampler."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+import nutpie
+import xarray as xr
+from nutpie.compiled_pyfunc import from_pyfunc
+from threadpoolctl import threadpool_limits
+
+from foosrank_pp.inference.compiling import Target
+from foosrank_pp.inference.settings import Sampling
+from foosrank_pp.records.arrays import Floats
+from foosrank_pp.records.progress import Progress, silent
+
+_STATISTICS = ("diverging", "depth", "maxdepth_reached", "n_steps", "step_size", "energy", "logp")
+# Above this length a variable is stored in single precision, whose error is far below Monte Carlo error.
+_LONG_VARIABLE = 1000
+# Below this size a gradient is so quick that threads would only queue for the interpreter.
+_WORTH_THREADS = 200
+
+
+def sample(target: Target, sampling: Sampling, progress: Progress = silent) -> xr.DataTree:
+    """NUTS draws as an ArviZ tree with `posterior` and `sample_stats`."""
+    shapes = {name: np.shape(v) for name, v in target.variables(target.start(np.random.default_rng(0))).items()}
+    kept = {
+        name: np.empty((sampling.chains, sampling.draws, *shape), "f4" if np.prod(shape) > _LONG_VARIABLE else "f8")
+        for name, shape in shapes.items()
+    }
+    finished = [0] * sampling.chains
+
+    # Draws go straight to their final array: nutpie's own store would hold two more copies.
+    def keep(chain: int, position: Floats) -> dict[str, Floats]:
+        if (draw := finished[chain] - sampling.tune) >= 0:
+            for name, value in target.variables(position).items():
+                kept[name][chain, draw] = value
+        finished[chain] += 1
+        return {"draw_number": np.array(float(draw))}
+
+    def keeper(_seed: int, _other_seed: int, chain: int) -> Callable[[Floats], dict[str, Floats]]:
+        return partial(keep, chain)
+
+    compiled = from_pyfunc(
+        target.size,
+        lambda: target.logp_and_gradient,
+        keeper,
+        [np.dtype("float64")],
+        [()],
+        ["draw_number"],
+        make_initial_point_fn=lambda seed: target.start(np.random.default_rng(seed)),
+    )
+    with threadpool_limits(1):
+        running = nutpie.sample(
+            compiled,
+            draws=sampling.draws,
+            tune=sampling.tune,
+            chains=sampling.chains,
+            cores=sampling.cores or (None if target.size >= _WORTH_THREADS else 1),
+            seed=int(np.random.SeedSequence(sampling.seed).generate_state(1, np.uint64)[0]),
+            target_accept=sampling.target_accept,
+            save_warmup=False,
+            progress_bar=False,
+            # A blocking call would swallow Ctrl-C and return half a posterior.
+            blocking=False,
+        )
+        trace = None
+        try:
+            while trace is None:
+                progress("Sampling", sum(finished), sampling.chains * (sampling.tune + sampling.draws))
+                with suppress(TimeoutError):
+                    trace = running.wait(timeout=0.1)
+        except KeyboardInterrupt:
+            running.cancel()
+            raise
+    if not (trace.posterior["draw_number"].to_numpy() == np.arange(sampling.draws)).all():
+        raise RuntimeError("nutpie reported its draws out of order")
+    index = {"chain": np.arange(sampling.chains), "draw": np.arange(sampling.draws)}
+    posterior = xr.Dataset(
+        {name: (("chain", "draw", *target.dims[name]), values) for name, values in kept.items()},
+        coords=index | {dim: list(labels) for dim, labels in target.coords.items()},
+    )
+    statistics = trace.sample_stats.to_dataset()[list(_STATISTICS)].drop_attrs()
+    return xr.DataTree.from_dict({"posterior": posterior, "sample_stats": statistics})

@@ -1,0 +1,1 @@
+"""The PyMC declarations: one skill prior, one outcome to a file, one registry."""

@@ -1,0 +1,1 @@
+"""Validated, immutable inputs and the plain values that every other part shares."""

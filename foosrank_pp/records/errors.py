@@ -1,0 +1,23 @@
+"""The errors and warnings that users are meant to read."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+
+class InputError(ValueError):
+    """Something the user supplied cannot be used. The message names the place and the remedy."""
+
+
+class ConvergenceWarning(UserWarning):
+    """A fit finished, but its draws failed a convergence check."""
+
+
+def listing(items: Iterable[object], total: int, limit: int = 10) -> str:
+    """The first few of `total` items, and how many more there are."""
+    shown = ", ".join(str(item) for item in islice(items, limit))
+    return shown if total <= limit else f"{shown} and {total - limit:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    """'1 game', '1,200 games'."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,205 @@
+"""Logs of two-sided games and of placings.
+
+Both are a sequence of games in order of play. A game has sides, and a side has members, stored as
+ragged rows so that singles, doubles and fields of any size need no special case.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from foosrank_pp.records.arrays import Flags, Floats, Integers, Times, row_of_item, take_rows
+from foosrank_pp.records.errors import InputError, listing
+
+TEAM_JOINER = " & "
+
+type SideMarking = Literal["venue", "home", "colour"]
+"""How a log tells its sides apart: a column of neutral venues, home and away headers, or colours."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Log(ABC):
+    """What `Games` and `Placings` share. Make one with `foosrank_pp.read`."""
+
+    players: tuple[str, ...]
+    """Distinct names, sorted. Everything else refers to a player by position here."""
+    members: Integers
+    side_starts: Integers
+    """Side s is ``members[side_starts[s]:side_starts[s + 1]]``."""
+    times: Times | None
+    """When each game was played, ascending, as ``datetime64[s]``; None in a log without dates."""
+    lines: Integers
+    """The line on which each game starts in its file."""
+    file_of_game: Integers
+    files: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    """How the input was understood."""
+    warnings: tuple[str, ...] = ()
+    """What the reader found that the user should look at."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            if isinstance(value := getattr(self, field.name), np.ndarray):
+                value.flags.writeable = False
+        if len(self) == 0:
+            raise InputError("There are no games to rate.")
+        if self.times is not None and not (self.times[1:] >= self.times[:-1]).all():
+            raise InputError("Games must be in order of play; foosrank_pp.read sorts them.")
+        if self.side_sizes.min() < 1 or len(self.side_sizes) != self.game_starts[-1]:
+            raise InputError("Every side of every game needs at least one player.")
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self):,} games, {len(self.players):,} players>"
+
+    @property
+    @abstractmethod
+    def game_starts(self) -> Integers:
+        """Game g has the sides ``game_starts[g]:game_starts[g + 1]``."""
+
+    @abstractmethod
+    def to_frame(self) -> pd.DataFrame:
+        """The log in the clean layout."""
+
+    @abstractmethod
+    def _results_of(self, games: Integers) -> dict[str, Any]:
+        """The subclass's own fields for a selection of games."""
+
+    @cached_property
+    def side_sizes(self) -> Integers:
+        return np.diff(self.side_starts)
+
+    @cached_property
+    def side_of_member(self) -> Integers:
+        return row_of_item(self.side_starts)
+
+    @cached_property
+    def game_of_member(self) -> Integers:
+        return row_of_item(self.side_starts[self.game_starts])
+
+    @cached_property
+    def games_played(self) -> Integers:
+        return np.bincount(self.members, minlength=len(self.players))
+
+    @cached_property
+    def last_game(self) -> Integers:
+        """Each player's latest game."""
+        latest = np.zeros(len(self.players), np.int64)
+        np.maximum.at(latest, self.members, self.game_of_member)
+        return latest
+
+    @cached_property
+    def days(self) -> Integers:
+        """Each game's calendar day, counted from 1970; all zero in a log without dates."""
+        if self.times is None:
+            return np.zeros(len(self), np.int64)
+        return self.times.astype("datetime64[D]").astype(np.int64)
+
+    def side_names(self, side: int) -> tuple[str, ...]:
+        return tuple(self.players[m] for m in self.members[self.side_starts[side] : self.side_starts[side + 1]])
+
+    def locate(self, games: Integers) -> str:
+        """Where the user finds these games: 'league.csv line 4, line 9'."""
+        ordered = games[np.lexsort((self.lines[games], self.file_of_game[games]))]
+        if len(self.files) == 1:
+            return f"{self.files[0]} " + listing((f"line {self.lines[g]}" for g in ordered), len(games))
+        return listing((f"{self.files[self.file_of_game[g]]} line {self.lines[g]}" for g in ordered), len(games))
+
+    def select(self, games: Integers | Flags) -> Self:
+        """The log of these games alone, without the players who have none left."""
+        chosen = np.arange(len(self))[games]
+        sides, _ = take_rows(self.game_starts, chosen)
+        items, side_starts = take_rows(self.side_starts, sides)
+        kept, members = np.unique(self.members[items], return_inverse=True)
+        return replace(
+            self,
+            players=tuple(self.players[player] for player in kept),
+            members=members,
+            side_starts=side_starts,
+            times=None if self.times is None else self.times[chosen],
+            lines=self.lines[chosen],
+            file_of_game=self.file_of_game[chosen],
+            **self._results_of(chosen),
+        )
+
+    def _side_labels(self) -> list[str]:
+        return [TEAM_JOINER.join(self.side_names(side)) for side in range(len(self.side_sizes))]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Games(Log):
+    """Two-sided games. Game g is side 2g (A) against side 2g + 1 (B)."""
+
+    score_a: Floats
+    score_b: Floats
+    """Goals or points; a bare win, draw or loss is 1:0, 0.5:0.5 or 0:1."""
+    marking: SideMarking | None = None
+    neutral: Flags | None = None
+    """Games in which side A is not at home; present only when `marking` is "venue"."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        scores = np.concatenate([self.score_a, self.score_b])
+        if len(scores) != 2 * len(self) or not (np.isfinite(scores) & (scores >= 0)).all():
+            raise InputError("Every game needs two scores of zero or more.")
+
+    @cached_property
+    def game_starts(self) -> Integers:
+        return np.arange(0, 2 * len(self) + 1, 2)
+
+    @cached_property
+    def result(self) -> Integers:
+        """+1 where A won, 0 for a draw, -1 where B won."""
+        return np.sign(self.score_a - self.score_b).astype(np.int64)
+
+    def to_frame(self) -> pd.DataFrame:
+        labels = self._side_labels()
+        columns: dict[str, Any] = {} if self.times is None else {"date": self.times}
+        columns |= {"side_a": labels[::2], "side_b": labels[1::2]}
+        for name, scores in (("score_a", self.score_a), ("score_b", self.score_b)):
+            columns[name] = scores if (scores % 1).any() else scores.astype(np.int64)
+        if self.neutral is not None:
+            columns["neutral"] = self.neutral
+        return pd.DataFrame(columns)
+
+    def _results_of(self, games: Integers) -> dict[str, Any]:
+        neutral = None if self.neutral is None else self.neutral[games]
+        return {"score_a": self.score_a[games], "score_b": self.score_b[games], "neutral": neutral}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Placings(Log):
+    """Events with a finishing order. Each event is one game, and each entrant one side."""
+
+    events: tuple[str, ...]
+    event_starts: Integers
+    places: Floats
+    """One per side. Lower is better, equal is tied, and infinity marks a non-finisher."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.places) != len(self.side_sizes) or np.isnan(self.places).any():
+            raise InputError("Every entrant needs a place; infinity marks a non-finisher.")
+
+    @property
+    def game_starts(self) -> Integers:
+        return self.event_starts
+
+    def to_frame(self) -> pd.DataFrame:
+        event = row_of_item(self.event_starts)
+        columns: dict[str, Any] = {"event": [self.events[e] for e in event]}
+        if self.times is not None:
+            columns["date"] = self.times[event]
+        places = pd.Series(np.where(np.isinf(self.places), np.nan, self.places)).convert_dtypes()
+        return pd.DataFrame(columns | {"player": self._side_labels(), "place": places})
+
+    def _results_of(self, games: Integers) -> dict[str, Any]:
+        sides, event_starts = take_rows(self.event_starts, games)
+        events = tuple(self.events[game] for game in games)
+        return {"events": events, "event_starts": event_starts, "places": self.places[sides]}

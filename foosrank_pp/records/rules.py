@@ -1,0 +1,107 @@
+"""What a log's scores say about how its games end."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from foosrank_pp.records.arrays import Floats, Integers
+from foosrank_pp.records.errors import InputError, counted, listing
+from foosrank_pp.records.logs import Games, Log
+
+type LogKind = Literal["race", "timed", "results", "placings"]
+
+UNFINISHED = 0
+"""The target of a game that stopped without anyone reaching one."""
+
+# A winning score counts as one of a league's targets when this share of games ends on it.
+_TARGET_SHARE = 0.01
+_WIN_BY_TWO_TARGET_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class Rules:
+    """How a league's races end."""
+
+    targets: tuple[int, ...]
+    win_by_two: bool = False
+    cap: int | None = None
+    """With win by two, the score that wins whatever the margin."""
+
+    def __post_init__(self) -> None:
+        if min(self.targets, default=1) < 1:
+            raise InputError("--target must be at least 1.")
+        if self.cap is not None and not self.win_by_two:
+            raise InputError("--cap applies only with --win-by-two.")
+        if self.cap is not None and self.cap <= max(self.targets, default=0):
+            raise InputError(f"--cap must be above the target of {max(self.targets)}.")
+
+    def __str__(self) -> str:
+        targets = listing(self.targets, len(self.targets))
+        ending = ", win by two" if self.win_by_two else ""
+        return f"first to {targets}{ending}" + (f", capped at {self.cap}" if self.cap else "")
+
+    def target_of(self, score_a: Floats, score_b: Floats) -> Integers:
+        """The target that each score reached, or `UNFINISHED` where it fits no rule."""
+        high, low = np.maximum(score_a, score_b), np.minimum(score_a, score_b)
+        cap = self.cap or np.inf
+        found = np.full(len(high), UNFINISHED)
+        for target in sorted(self.targets):
+            fits = (high == target) & (low < target - self.win_by_two)
+            if self.win_by_two:
+                fits |= (high > target) & (high <= cap) & (high - low == 2)
+                fits |= (high == cap) & (high - low == 1)
+            found[fits] = target
+        return found
+
+
+def read_rules(
+    games: Games, target: int | None = None, win_by_two: bool | None = None, cap: int | None = None
+) -> Rules:
+    """The rules that explain the scores, keeping whatever the user stated."""
+    decided = games.result != 0
+    high = np.maximum(games.score_a, games.score_b)[decided].astype(np.int64)
+    margin = np.abs(games.score_a - games.score_b)[decided]
+    if len(high) == 0:
+        return Rules(() if target is None else (target,), bool(win_by_two), cap)
+    # Extended games end two apart, so the wider wins show the target.
+    usual = target or int(np.bincount(high[margin > 2] if (margin > 2).any() else high).argmax())
+    if win_by_two is None:
+        win_by_two = cap is not None or _looks_won_by_two(high, margin, usual)
+    if win_by_two and cap is None and high.max() > usual and (margin[high == high.max()] == 1).any():
+        cap = int(high.max())
+    if target is not None:
+        return Rules((target,), win_by_two, cap)
+    if win_by_two:
+        common = np.bincount(high[margin > 2]) >= _WIN_BY_TWO_TARGET_SHARE * len(high)
+    else:
+        common = np.bincount(high) >= _TARGET_SHARE * len(high)
+    targets = {usual, *np.flatnonzero(common).tolist()} - {0}
+    return Rules(tuple(sorted(k for k in targets if k == usual or not cap or k < cap)), win_by_two, cap)
+
+
+def _looks_won_by_two(high: Integers, margin: Floats, target: int) -> bool:
+    extended = np.count_nonzero((high > target) & (margin == 2))
+    by_one = np.count_nonzero((high == target) & (margin == 1))
+    beyond = np.count_nonzero((high > target) & (margin > 2))
+    return bool(target > 1 and extended > 2 * (by_one + beyond))
+
+
+def kind_of(log: Log) -> tuple[LogKind, str]:
+    """What kind of contest a log records, and the evidence for saying so."""
+    if not isinstance(log, Games):
+        return "placings", "the log holds finishing orders"
+    high = np.maximum(log.score_a, log.score_b)
+    if (log.score_a + log.score_b == 1).all():
+        return "results", "the log holds wins, draws and losses without scores"
+    if (log.score_a % 1).any() or (log.score_b % 1).any():
+        return "results", "some scores are not whole numbers, so only the result can be used"
+    rules = read_rules(log)
+    targets = rules.target_of(log.score_a, log.score_b)
+    on_target = np.sort(np.bincount(targets[targets != UNFINISHED]))[::-1]
+    level = np.count_nonzero(log.result == 0)
+    one_target = on_target[:1].sum() >= 0.66 * len(log) and np.median(high) > 1
+    few_targets = on_target[:3].sum() >= 0.75 * len(log) and level <= 0.02 * len(log)
+    if one_target or few_targets:
+        return "race", f"the scores look like races ({rules})"
+    return "timed", f"the scores stop at no common target, and {counted(level, 'game')} ended level"

@@ -1,0 +1,1 @@
+"""Ratings by FFT, grid, quadrature and Newton's method. Nothing here uses PyMC or its declarations."""
