@@ -1,8 +1,9 @@
 """The one call to the sampler."""
 
+import itertools
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache
 
 import numpy as np
 import nutpie
@@ -30,17 +31,21 @@ def sample(target: Target, sampling: Sampling, progress: Progress = silent) -> x
         for name, shape in shapes.items()
     }
     finished = [0] * sampling.chains
+    free_rows = itertools.count()
 
-    # Draws go straight to their final array: nutpie's own store would hold two more copies.
-    def keep(chain: int, position: Floats) -> dict[str, Floats]:
-        if (draw := finished[chain] - sampling.tune) >= 0:
-            for name, value in target.variables(position).items():
-                kept[name][chain, draw] = value
-        finished[chain] += 1
-        return {"draw_number": np.array(float(draw))}
+    def keeper(*_: int) -> Callable[[Floats], dict[str, Floats]]:
+        """Write one chain straight to a row of `kept`; nutpie's own store would hold two more copies."""
+        claim_row = cache(lambda: next(free_rows))
 
-    def keeper(_seed: int, _other_seed: int, chain: int) -> Callable[[Floats], dict[str, Floats]]:
-        return partial(keep, chain)
+        def keep(position: Floats) -> dict[str, Floats]:
+            row = claim_row()
+            if (draw := finished[row] - sampling.tune) >= 0:
+                for name, value in target.variables(position).items():
+                    kept[name][row, draw] = value
+            finished[row] += 1
+            return {"row": np.array(float(row))}
+
+        return keep
 
     compiled = from_pyfunc(
         target.size,
@@ -48,7 +53,7 @@ def sample(target: Target, sampling: Sampling, progress: Progress = silent) -> x
         keeper,
         [np.dtype("float64")],
         [()],
-        ["draw_number"],
+        ["row"],
         make_initial_point_fn=lambda seed: target.start(np.random.default_rng(seed)),
     )
     with threadpool_limits(1):
@@ -74,8 +79,10 @@ def sample(target: Target, sampling: Sampling, progress: Progress = silent) -> x
         except KeyboardInterrupt:
             running.cancel()
             raise
-    if not (trace.posterior["draw_number"].to_numpy() == np.arange(sampling.draws)).all():
-        raise RuntimeError("nutpie reported its draws out of order")
+    row_of_chain = trace.posterior["row"].to_numpy()[:, 0].astype(int)
+    for values in kept.values():
+        for draw in range(sampling.draws):
+            values[:, draw] = values[row_of_chain, draw]
     index = {"chain": np.arange(sampling.chains), "draw": np.arange(sampling.draws)}
     posterior = xr.Dataset(
         {name: (("chain", "draw", *target.dims[name]), values) for name, values in kept.items()},
