@@ -1,1 +1,7 @@
-"""Files and data frames to records."""
+"""Files and data frames to records: tables, column roles, dates and names."""
+
+from foosrank_pp.reading.reader import read
+from foosrank_pp.reading.spellings import name_key
+from foosrank_pp.reading.teams import split_team
+
+__all__ = ["name_key", "read", "split_team"]
