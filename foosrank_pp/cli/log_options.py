@@ -37,9 +37,9 @@ class LogOptions:
     date_format: Annotated[
         str | None, _option("--date-format", "dmy, mdy, ymd or a pattern such as %d/%m/%Y.", "FORMAT")
     ] = None
-    fill_down: Annotated[
-        bool, _option("--fill-down", "Give a blank date or event the value above it.")
-    ] = False
+    fill_down: Annotated[bool, _option("--fill-down", "Give a blank date or event the value above it.")] = (
+        False
+    )
     team_separator: Annotated[
         str | None, _option("--team-separator", "What joins team mates in one cell, or none.", "TEXT")
     ] = None

@@ -1,53 +1,185 @@
-"""Logs in the clean layouts."""
+"""Sources in, one sorted log out."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from foosrank_pp.reading.spellings import name_key, tidy
-from foosrank_pp.records.arrays import starts_from_sizes
-from foosrank_pp.records.errors import InputError
+from foosrank_pp.reading.aliases import read_aliases
+from foosrank_pp.reading.copies import find_copies
+from foosrank_pp.reading.draft import Draft
+from foosrank_pp.reading.entrant_rows import read_entrant_rows
+from foosrank_pp.reading.findings import Findings, settle_bad_rows
+from foosrank_pp.reading.game_rows import read_game_rows
+from foosrank_pp.reading.limits import require_within
+from foosrank_pp.reading.preparing import Prepared, prepare
+from foosrank_pp.reading.roster import Roster
+from foosrank_pp.reading.settings import Aliases, Columns, Day, Settings
+from foosrank_pp.reading.sources import Source
+from foosrank_pp.reading.spellings import look_alike_warning
+from foosrank_pp.records.errors import InputError, counted, listing
 from foosrank_pp.records.logs import Games, Placings
 
+# A log runs newest first when its dates step back this many times as often as forward.
+_BACKWARD_RATIO = 4
 
-def read(source: Any, **options: Any) -> Games | Placings:
-    """Read one log in a clean layout."""
-    if isinstance(source, list):
-        (source,) = source
-    framed = isinstance(source, pd.DataFrame)
-    name = "data frame" if framed else str(source)
-    try:
-        rows = source.astype(str).fillna("") if framed else pd.read_csv(source, dtype=str, na_filter=False)
-    except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}.") from error
-    rows = rows.assign(line=np.arange(len(rows)) + 2)
-    dated = "date" in rows and (rows["date"] != "").any()
-    rows["time"] = pd.to_datetime(rows["date"], format="ISO8601") if dated else 0
-    placings = "place" in rows
-    if placings:
-        rows["place"] = pd.to_numeric(rows["place"].replace("", "inf"))
-        rows["game"] = pd.factorize(rows["event"])[0]
-    rows = rows.sort_values(["time", "game", "place"] if placings else "time", kind="stable")
-    cells = rows["player"] if placings else rows[["side_a", "side_b"]].to_numpy().ravel()
-    shown: dict[str, str] = {}
-    sides = [[shown.setdefault(name_key(n), tidy(n)) for n in cell.split(" & ")] for cell in cells]
-    players, members = np.unique([n for side in sides for n in side], return_inverse=True)
-    games = rows.drop_duplicates("game") if placings else rows
-    common: dict[str, Any] = {
-        "players": tuple(players.tolist()),
-        "members": members,
-        "side_starts": starts_from_sizes(np.array([len(side) for side in sides])),
-        "times": games["time"].to_numpy("datetime64[s]") if dated else None,
-        "lines": games["line"].to_numpy(),
-        "file_of_game": np.zeros(len(games), np.int64),
-        "files": (name,),
-    }
-    if placings:
-        starts = starts_from_sizes(rows.groupby("game", sort=False).size().to_numpy())
-        places = rows["place"].to_numpy(float)
-        return Placings(**common, events=tuple(games["event"]), event_starts=starts, places=places)
-    if "neutral" in rows:
-        common |= {"marking": "venue", "neutral": (rows["neutral"].str.lower() == "true").to_numpy()}
-    a, b = (pd.to_numeric(rows[s], errors="coerce").to_numpy(float) for s in ("score_a", "score_b"))
-    return Games(**common, score_a=a, score_b=b)
+
+def read(
+    source: Source | Sequence[Source],
+    *more_sources: Source,
+    sheet: str | Sequence[str] | None = None,
+    columns: Columns | None = None,
+    header_line: int | None = None,
+    encoding: str | None = None,
+    date_format: str | None = None,
+    fill_down: bool = False,
+    team_separator: str | None = None,
+    aliases: Aliases | None = None,
+    since: Day | None = None,
+    until: Day | None = None,
+    skip_bad_rows: bool = False,
+    drop_duplicates: bool = False,
+) -> Games | Placings:
+    """Read one log of games or placings, in order of play.
+
+    Parameters
+    ----------
+    source, *more_sources
+        Paths, ``"-"`` for standard input, open files or data frames, or a list of them. Files may be
+        CSV, workbooks, JSON, JSON Lines or Parquet.
+    sheet
+        The sheet or sheets of a workbook; needed only where several hold a log.
+    columns
+        The columns' roles where the headers do not tell: ``"winner=Champ,loser=Chump"``, or a mapping
+        from each role to a header, a column number from 1, or a list of them.
+    header_line
+        The line of the header, or 0 for none.
+    encoding
+        The encoding of text that is not UTF-8, UTF-16 or Windows-1252.
+    date_format
+        ``"dmy"``, ``"mdy"``, ``"ymd"`` or a `strptime` pattern.
+    fill_down
+        Give a blank date or event the value above it.
+    team_separator
+        What joins team mates in one cell, or ``"none"``.
+    aliases
+        A mapping from alias to name, or a file with such a pair on each line.
+    since, until
+        The first and last day to include.
+    skip_bad_rows
+        Count the rows that cannot be read in a warning, instead of refusing the log.
+    drop_duplicates
+        Leave out the copies in a log that was exported more than once.
+
+    Returns
+    -------
+    The log. Its `notes` say how the input was understood, and its `warnings` what to look at.
+
+    Raises
+    ------
+    InputError
+        With the file, line and column at fault, and the remedy.
+    """
+    settings = Settings(
+        sheet=sheet,
+        columns=columns,
+        header_line=header_line,
+        encoding=encoding,
+        date_format=date_format,
+        fill_down=fill_down,
+        team_separator=team_separator,
+        aliases=aliases,
+        since=since,
+        until=until,
+        skip_bad_rows=skip_bad_rows,
+        drop_duplicates=drop_duplicates,
+    )
+    sources = [*(source if isinstance(source, list | tuple) else [source]), *more_sources]
+    if not sources:
+        raise InputError("No log was given. Name at least one file.")
+    return _log([part for each in sources for part in prepare(each, settings)], settings)
+
+
+def _log(parts: list[Prepared], settings: Settings) -> Games | Placings:
+    named = [part.table.columns[column] for part in parts for column in part.layout.name_columns]
+    roster = Roster(named, settings.team_separator, read_aliases(settings.aliases))
+    drafts = {file: _draft(part, roster, settings) for file, part in enumerate(parts) if len(part.table)}
+    findings = [part.findings for part in parts]
+    settle_bad_rows(findings, settings.skip_bad_rows)
+    notes = [note for found in findings for note in found.notes] + roster.notes
+    warnings = [warning for found in findings for warning in found.warnings] + roster.warnings
+
+    drafts = {file: draft for file, draft in drafts.items() if len(draft)}
+    if not drafts:
+        raise InputError("\n  ".join(["No games are left to rate.", *notes, *warnings]))
+    files = tuple(part.table.name for part in parts)
+    draft = _merged(drafts, files, warnings)
+    require_within("The log", len(draft), "games")
+
+    copies, exported_twice = find_copies(draft)
+    if settings.drop_duplicates:
+        (warnings if copies.any() else notes).append(
+            f"Dropped {counted(int(copies.sum()), 'repeated game')}."
+        )
+        draft = draft.take(np.flatnonzero(~copies))
+    elif exported_twice:
+        first = int(copies.argmax())
+        assert draft.file_of_game is not None
+        warnings.append(
+            f"The log looks exported more than once: {counted(int(copies.sum()), 'game')} repeat earlier ones, "
+            f"from {files[draft.file_of_game[first]]} line {draft.lines[first]} on. "
+            "All are counted; --drop-duplicates leaves the copies out."
+        )
+    if draft.times is not None:
+        draft = draft.take(np.argsort(draft.times, kind="stable"))
+    log = draft.to_log(roster.players, files)
+    warnings += filter(None, [look_alike_warning(log)])
+    return replace(log, notes=tuple(notes), warnings=tuple(warnings))
+
+
+def _draft(part: Prepared, roster: Roster, settings: Settings) -> Draft:
+    if part.layout.side_roles:
+        draft = read_game_rows(part.table, part.layout, roster, part.findings)
+    else:
+        draft = read_entrant_rows(part.table, part.layout, roster, settings, part.findings)
+    return _oldest_first(draft, part.findings)
+
+
+def _oldest_first(draft: Draft, findings: Findings) -> Draft:
+    """Turn a newest-first file round, since sorting alone would leave each day's games backwards."""
+    if draft.times is None:
+        return draft
+    steps = np.diff(draft.times.astype(np.int64))
+    back, forward = np.count_nonzero(steps < 0), np.count_nonzero(steps > 0)
+    if back > _BACKWARD_RATIO * forward:
+        findings.note("the newest game comes first, so the rows are read from the bottom up.")
+        return draft.take(np.argsort(-draft.lines, kind="stable"))
+    if back:
+        findings.note("the games are not in date order, so they are sorted.")
+    return draft
+
+
+def _merged(drafts: dict[int, Draft], files: tuple[str, ...], warnings: list[str]) -> Draft:
+    for field, having in (("events", "placings"), ("times", "dates")):
+        has = [files[file] for file, draft in drafts.items() if getattr(draft, field) is not None]
+        lacks = [files[file] for file, draft in drafts.items() if getattr(draft, field) is None]
+        if has and lacks:
+            raise InputError(f"{has[0]} has {having} and {lacks[0]} has none. Read them separately.")
+    markings = {draft.marking for draft in drafts.values()}
+    marking = "venue" if markings == {"venue", "home"} else next(iter(markings))
+    if len(markings) > 1 and markings != {"venue", "home"}:
+        marking = None
+        warnings.append(
+            f"{listing(files, len(files))} mark their sides differently, so the marks are ignored."
+        )
+
+    def alike(file: int, draft: Draft) -> Draft:
+        neutral = np.zeros(len(draft), bool) if draft.neutral is None else draft.neutral
+        return replace(
+            draft,
+            file_of_game=np.full(len(draft), file),
+            marking=marking,
+            neutral=neutral if marking == "venue" else None,
+        )
+
+    return Draft.joined([alike(file, draft) for file, draft in drafts.items()])

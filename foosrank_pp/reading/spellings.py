@@ -46,7 +46,9 @@ def look_alike_warning(log: Log) -> str | None:
     pairs = [f'"{log.players[a]}" and "{log.players[b]}"' for a, b in np.array(candidates)[~met]]
     if not pairs:
         return None
-    return f"Names that look alike were kept apart: {listing(pairs, len(pairs))}. --aliases FILE merges names."
+    return (
+        f"Names that look alike were kept apart: {listing(pairs, len(pairs))}. --aliases FILE merges names."
+    )
 
 
 def _look_alikes(log: Log) -> Iterator[tuple[int, int]]:

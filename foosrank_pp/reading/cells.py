@@ -1,0 +1,76 @@
+"""Single cells as numbers: scores, sets, results and places. NaN is a cell that cannot be read."""
+
+import math
+import re
+
+from foosrank_pp.reading import shapes
+from foosrank_pp.reading.findings import Findings
+from foosrank_pp.reading.limits import HIGHEST_SCORE, MOST_SETS
+from foosrank_pp.reading.spellings import name_key, plain
+from foosrank_pp.reading.table import Table
+from foosrank_pp.reading.vocabulary import LOSER, WINNER, meaning_of
+from foosrank_pp.records.arrays import Flags
+
+EXPECTED_SCORE = f"a whole or half score from 0 to {HIGHEST_SCORE:,}"
+
+_SCORE = r"1/2(?=\s*[-–—−:])|(?<=[-–—−: ])1/2|\d*½|\d+(?:\.\d+|(?<=\b0),5(?![\d:-]))?"
+_PAIR = re.compile(rf"({_SCORE})\s*(?:[-–—−:/x]|to)\s*({_SCORE})")
+# Tie-breaks, half-time scores and the like stand in brackets.
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\b(?:a\.?e\.?t|ot|n\.?v)\b\.?", re.IGNORECASE)
+_NON_FINISHER = re.compile(
+    r"[-–—]*|dn[fsqc]|dsq|dq|ret(ired)?|nc|wd|w/d|out|withdrawn|disqualified|did not \w+"
+)
+_PLACE = re.compile(r"[t=#]?\s?(\d{1,9}(?:\.\d+)?)\s?(?:st|nd|rd|th|e|er|[.=°oa])?")
+
+
+def number(text: str) -> float:
+    """A plain number with a decimal point or comma. 1,000 and 1.000 could mean two things, so are neither."""
+    text = name_key(text)
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
+        return math.nan
+    readable = re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", text) and len(text) < 40
+    return float(text.replace(",", ".")) if readable else math.nan
+
+
+def score(text: str) -> float:
+    value = 0.5 if text == "1/2" else number(text.replace("½", ".5"))
+    return abs(value) if 0 <= value <= HIGHEST_SCORE and (2 * value).is_integer() else math.nan
+
+
+def sets(text: str) -> list[tuple[float, float]]:
+    """The scores in "10:7" or "21-12, 21-16"; none if the cell holds anything else."""
+    text = _ASIDE.sub(" ", text)
+    pairs = [(score(a), score(b)) for a, b in _PAIR.findall(text)]
+    readable = not _PAIR.sub("", text).strip(" ,;/|") and not any(math.isnan(a + b) for a, b in pairs)
+    return pairs if readable and len(pairs) <= MOST_SETS else []
+
+
+def result(text: str) -> float:
+    """+1, 0 or -1 for a win, draw or loss from one side's point of view."""
+    meaning, word, value = meaning_of(text), plain(text), score(text)
+    if (meaning.known and meaning.kinds == {"draw"}) or word in ("d", "x", "=") or value == 0.5:
+        return 0
+    if (meaning.only() and meaning.tags == (WINNER,)) or word == "won" or re.fullmatch(shapes.YES, word):
+        return 0 if word == "t" else 1
+    if (meaning.only() and meaning.tags == (LOSER,)) or word == "-1" or re.fullmatch(shapes.NO, word):
+        return -1
+    return math.nan
+
+
+def place(text: str) -> float:
+    """A finishing place; infinity for an entrant who has none."""
+    word = name_key(text)
+    if _NON_FINISHER.fullmatch(word):
+        return math.inf
+    if found := _PLACE.fullmatch(word):
+        return float(found[1])
+    meaning = meaning_of(text)
+    return (meaning.only("ordinal", "place") and meaning.rank("number")) or math.nan
+
+
+def flags(table: Table, column: int, findings: Findings) -> Flags:
+    """A yes-or-no column, in which a blank is no."""
+    cells = table.columns[column]
+    yes = cells.matches(f"{shapes.YES}|neutral|draw|tie")
+    findings.reject_cells(table, ~(yes | cells.blank | cells.matches(shapes.NO)), column, "yes or no")
+    return yes

@@ -1,0 +1,56 @@
+"""Telling a log that was exported twice from one with rematches."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from foosrank_pp.reading.draft import Draft
+from foosrank_pp.records.arrays import Flags, Integers, row_of_item, starts_from_sizes
+
+# Rematches repeat a game or two by chance, but not this many different ones in step.
+_TELLING_RUN = 5
+
+
+def find_copies(draft: Draft) -> tuple[Flags, bool]:
+    """The games that repeat an earlier one, and whether they look like a second export.
+
+    Where every game occurs a multiple of k times the log was exported k times, and one in k is kept, so
+    that true rematches survive.
+    """
+    kind = pd.factorize(_fingerprints(draft))[0]
+    counts = np.bincount(kind)
+    if len(counts) == len(kind):
+        return np.zeros(len(kind), bool), False
+    occurrence = pd.Series(kind).groupby(kind).cumcount().to_numpy()
+    exports = np.gcd.reduce(counts)
+    if exports > 1 and len(counts) >= _TELLING_RUN:
+        return occurrence >= counts[kind] // exports, True
+    copies = occurrence > 0
+    in_step = copies[1:] & copies[:-1] & (np.diff(kind) == 1)
+    breaks = np.flatnonzero(np.concatenate([[True], ~in_step, [True]]))
+    # Without dates a small league repeats itself more easily.
+    return copies, bool(np.diff(breaks).max() >= _TELLING_RUN * (2 if draft.times is None else 1))
+
+
+def _fingerprints(draft: Draft) -> NDArray[np.uint64]:
+    """A 64-bit hash of each game's time, sides and outcome."""
+
+    def mixed(values: np.ndarray) -> NDArray[np.uint64]:
+        return np.asarray(pd.util.hash_array(values), np.uint64)
+
+    def summed(values: NDArray[np.uint64], sizes: Integers) -> NDArray[np.uint64]:
+        return np.add.reduceat(values, starts_from_sizes(sizes)[:-1])
+
+    starts = starts_from_sizes(draft.game_sizes)
+    seat = (np.arange(starts[-1]) - starts[row_of_item(starts)]).astype(np.uint64)
+    lineups = summed(mixed(draft.members + 1), draft.side_sizes)
+    games = summed(mixed(mixed(lineups + seat) + mixed(draft.outcomes)), draft.game_sizes)
+    # The sets of one row are different games, even with the same score.
+    position = np.arange(len(draft))
+    set_number = position - np.maximum.accumulate(
+        np.where(np.diff(draft.lines, prepend=-1) != 0, position, 0)
+    )
+    games = mixed(games + set_number.astype(np.uint64))
+    if draft.events is not None:
+        games = mixed(games + mixed(draft.events))
+    return games if draft.times is None else games + mixed(draft.times.astype(np.int64))

@@ -1,0 +1,73 @@
+"""Games of any kind on their way to a log: not yet merged across files, sorted or free of copies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foosrank_pp.records.arrays import Flags, Floats, Integers, Times, starts_from_sizes, take_rows
+from foosrank_pp.records.logs import Games, Placings, SideMarking
+
+_PER_GAME = ("game_sizes", "lines", "times", "neutral", "events", "file_of_game")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Draft:
+    members: Integers
+    side_sizes: Integers
+    outcomes: Floats
+    """Each side's score, or its place."""
+    game_sizes: Integers
+    lines: Integers
+    times: Times | None
+    neutral: Flags | None = None
+    events: NDArray[np.object_] | None = None
+    """The name of each event; None for two-sided games."""
+    file_of_game: Integers | None = None
+    marking: SideMarking | None = None
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, games: Integers) -> Self:
+        if np.array_equal(games, np.arange(len(self))):
+            return self
+        sides, _ = take_rows(starts_from_sizes(self.game_sizes), games)
+        items, _ = take_rows(starts_from_sizes(self.side_sizes), sides)
+        per_game = {name: values[games] for name in _PER_GAME if (values := getattr(self, name)) is not None}
+        return replace(
+            self,
+            members=self.members[items],
+            side_sizes=self.side_sizes[sides],
+            outcomes=self.outcomes[sides],
+            **per_game,
+        )
+
+    @classmethod
+    def joined(cls, drafts: Sequence[Self]) -> Self:
+        """One draft of several that have the same fields."""
+        merged: dict[str, Any] = {}
+        for field in fields(cls):
+            parts = [getattr(draft, field.name) for draft in drafts]
+            merged[field.name] = np.concatenate(parts) if isinstance(parts[0], np.ndarray) else parts[0]
+        return cls(**merged)
+
+    def to_log(self, names: Sequence[str], files: tuple[str, ...]) -> Games | Placings:
+        """The log of these games, without the players who have none."""
+        plays = np.bincount(self.members, minlength=len(names)) > 0
+        shared: dict[str, Any] = {
+            "players": tuple(name for name, kept in zip(names, plays, strict=True) if kept),
+            "members": (np.cumsum(plays) - 1)[self.members],
+            "side_starts": starts_from_sizes(self.side_sizes),
+            "times": self.times,
+            "lines": self.lines,
+            "file_of_game": self.file_of_game,
+            "files": files,
+        }
+        if self.events is not None:
+            starts = starts_from_sizes(self.game_sizes)
+            return Placings(**shared, events=tuple(self.events), event_starts=starts, places=self.outcomes)
+        score_a, score_b = self.outcomes.reshape(-1, 2).T.copy()
+        return Games(**shared, score_a=score_a, score_b=score_b, marking=self.marking, neutral=self.neutral)

@@ -1,0 +1,175 @@
+"""A layout gives columns their roles. `--columns` is its written form."""
+
+import csv
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from foosrank_pp.reading.findings import quoted
+from foosrank_pp.reading.limits import HIGHEST_SCORE
+from foosrank_pp.reading.settings import Columns
+from foosrank_pp.reading.spellings import name_key
+from foosrank_pp.reading.table import Table
+from foosrank_pp.records.errors import InputError, listing
+from foosrank_pp.records.logs import SideMarking
+
+SIDE_ROLES: dict[tuple[str, str], SideMarking | None] = {
+    ("side_a", "side_b"): None,
+    ("home", "away"): "home",
+    ("colour_a", "colour_b"): "colour",
+    ("winner", "loser"): None,
+}
+OUTCOME_ROLES = ("score_a", "score_b", "score", "winner_score", "loser_score", "result", "result_b", "draw")
+_ENTRANT_ROLES = ("event", "player", "team", "place", "place_of", "points")
+_ROLES = ("date", *_ENTRANT_ROLES, *(role for pair in SIDE_ROLES for role in pair), *OUTCOME_ROLES, "neutral")
+_SINGLE_ROLES = ("winner_score", "loser_score", "result", "result_b", "draw", "neutral", "team", "points")
+_ORDINAL = re.compile(r"([1-9]\d{0,3})(?:st|nd|rd|th)")
+_UNUSED = ("", "-", "_")
+
+
+def ordinal(place: int) -> str:
+    ending = "th" if place % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(place % 10, "th")
+    return f"{place}{ending}"
+
+
+@dataclass(frozen=True)
+class Layout:
+    roles: Mapping[str, list[int]]
+    """The columns that hold each role; a role without columns is absent."""
+    target: int | None = None
+    """The winner's score, where only the loser's is written down."""
+    event_per_line: bool = False
+    """Whether the entrants of an event share a line, as they do once a wide table is unfolded."""
+
+    def __getitem__(self, role: str) -> list[int]:
+        return self.roles.get(role, [])
+
+    def __contains__(self, role: str) -> bool:
+        return bool(self[role])
+
+    @property
+    def side_roles(self) -> tuple[str, str] | None:
+        """The roles of sides A and B, where a row is a two-sided game."""
+        return next((pair for pair in SIDE_ROLES if all(role in self for role in pair)), None)
+
+    @property
+    def places(self) -> dict[int, list[int]]:
+        """The columns that name who came 1st, 2nd and so on."""
+        return {int(found[1]): self[role] for role in self.roles if (found := _ORDINAL.fullmatch(role))}
+
+    @property
+    def name_columns(self) -> list[int]:
+        if self.side_roles:
+            return [column for role in self.side_roles for column in self[role]]
+        return self["player"] or [column for columns in self.places.values() for column in columns]
+
+    @property
+    def used(self) -> list[int]:
+        return sorted({column for columns in self.roles.values() for column in columns})
+
+    def lack(self) -> str | None:
+        """Why these roles do not describe a log, if they do not."""
+        for role in _SINGLE_ROLES:
+            if len(self[role]) > 1:
+                return f"several columns could be the {role}"
+        return self._lack_of_games() if self.side_roles else self._lack_of_entrants()
+
+    def _lack_of_games(self) -> str | None:
+        other_sides = {role for pair in SIDE_ROLES if pair != self.side_roles for role in pair} - {"winner"}
+        if stray := [role for role in (*sorted(other_sides), "player", "place", "points") if role in self]:
+            return f"{stray[0]} does not go with {' and '.join(self.side_roles or ())}"
+        has_winner = any(role in self for role in ("winner", "result", "result_b"))
+        if len(self["score_a"]) != len(self["score_b"]):
+            return "only one side has a score; where that is the loser's, give loser_score and target"
+        if "loser_score" in self and "winner_score" not in self and self.target is None:
+            return "only the loser's score is given, so target must say what the winner scored"
+        if "winner_score" in self and "loser_score" not in self:
+            return "the winner has a score but the loser has none"
+        if not has_winner and "score_a" not in self and "score" not in self:
+            return "no column says who won"
+        return None
+
+    def _lack_of_entrants(self) -> str | None:
+        if len(self.places) > 1 or len(self["place_of"]) > 1 or len(self["player"]) == len(self["place"]) > 1:
+            return None
+        if "player" not in self:
+            return "it is not clear who played"
+        if sum(len(self[role]) for role in ("place", "points", "score")) > 1:
+            return "several columns could give a player's result"
+        if not any(role in self for role in ("place", "points", "score", "result")):
+            return "no column gives a player's place, score or result"
+        if "place" not in self and "event" not in self and "date" not in self:
+            return "no column says which rows belong to one game"
+        return None
+
+    def written(self, table: Table) -> str:
+        """The `--columns` option that gives this layout."""
+        headers = [table.header(column) for column in range(len(table.columns))]
+        keys = [name_key(header) for header in headers]
+
+        def label(column: int, role: str) -> str:
+            namesakes = {other for other, key in enumerate(keys) if key == keys[column]}
+            usable = namesakes <= {*self[role]} and not re.search(r'[,"\n]|^#?\d+$', headers[column])
+            return headers[column] if usable else f"#{column + 1}"
+
+        order = sorted(self.roles, key=lambda role: _ROLES.index(role) if role in _ROLES else len(_ROLES))
+        items = list(
+            dict.fromkeys(f"{role}={label(column, role)}" for role in order for column in self[role])
+        )
+        return "--columns " + shlex.quote(",".join(items + [f"target={self.target}"] * bool(self.target)))
+
+
+def column_items(columns: Columns) -> list[tuple[str, str]]:
+    """Each role with the header or number of its column. A role alone takes the column in its position."""
+    if not isinstance(columns, str):
+        listed = {role: [named] if isinstance(named, str | int) else named for role, named in columns.items()}
+        return [(role, str(label)) for role, labels in listed.items() for label in labels]
+    items = []
+    for position, item in enumerate(next(csv.reader([" ".join(columns.split())], skipinitialspace=True))):
+        role, equals, label = item.partition("=")
+        if role.strip() not in _UNUSED:
+            items.append((role.strip().lower(), label.strip() if equals else f"#{position + 1}"))
+    return items
+
+
+def stated_layout(columns: Columns, table: Table) -> Layout:
+    roles: dict[str, list[int]] = {}
+    target = None
+    for role, label in column_items(columns):
+        if role == "target":
+            if not re.fullmatch(r"[1-9]\d{0,8}", label) or int(label) > HIGHEST_SCORE:
+                raise InputError("In --columns, target is the score that wins a game, as in target=10.")
+            target = int(label)
+        elif role in _ROLES or _ORDINAL.fullmatch(role):
+            roles.setdefault(role, []).extend(_columns_called(label, table))
+        else:
+            raise InputError(
+                f"--columns has no role {quoted(role)}. Write ROLE=HEADER, with these roles: "
+                f"{', '.join(_ROLES)}, target, 1st, 2nd and so on."
+            )
+    layout = Layout(roles, target)
+    if lack := layout.lack():
+        raise InputError(f"--columns is incomplete: {lack}.\n{columns_found(table)}")
+    return layout
+
+
+def _columns_called(label: str, table: Table) -> list[int]:
+    headers = enumerate(table.headers or ())
+    if named := [column for column, header in headers if name_key(header) == name_key(label)]:
+        return named
+    if (number := re.fullmatch(r"#?(\d{1,9})", label)) and 1 <= int(number[1]) <= len(table.columns):
+        return [int(number[1]) - 1]
+    raise InputError(
+        f"{table.name} has no column {quoted(label)}. Correct --columns.\n{columns_found(table)}"
+    )
+
+
+def columns_found(table: Table) -> str:
+    def described(position: int) -> str:
+        header = f" {table.headers[position]}" if table.headers else ""
+        sample = table.columns[position].sample
+        return f"#{position + 1}{header} ({quoted(sample[0]) if sample else 'empty'})"
+
+    count = len(table.columns)
+    return f"The columns are: {listing(map(described, range(count)), count, limit=60)}."

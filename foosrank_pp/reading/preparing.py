@@ -1,0 +1,117 @@
+"""From a source to tables whose layout and dates are known."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foosrank_pp.reading.dates import day_of, read_times
+from foosrank_pp.reading.entrant_rows import is_wide, unfolded
+from foosrank_pp.reading.findings import Findings, quoted
+from foosrank_pp.reading.header import with_header, without_asides
+from foosrank_pp.reading.layout import Layout, stated_layout
+from foosrank_pp.reading.recognition import recognise
+from foosrank_pp.reading.settings import Settings
+from foosrank_pp.reading.sources import Source, tables_of
+from foosrank_pp.reading.spellings import name_key
+from foosrank_pp.reading.table import Table
+from foosrank_pp.reading.vocabulary import meaning_of
+from foosrank_pp.records.errors import InputError, counted, listing
+
+
+@dataclass(frozen=True)
+class Prepared:
+    table: Table
+    layout: Layout
+    findings: Findings
+
+
+def prepare(source: Source, settings: Settings) -> list[Prepared]:
+    """The tables of a source that hold the log, cut to the dates asked for."""
+    return [_dated(found, settings) for found in _chosen(tables_of(source, settings.encoding), settings)]
+
+
+def _chosen(tables: list[Table], settings: Settings) -> list[Prepared]:
+    """The sheets asked for, or else the only one that holds a log."""
+    if not tables:
+        raise InputError("The workbook has no worksheet. Give a file with at least one game.")
+    name, sheets = tables[0].name, {name_key(table.sheet): table for table in tables if table.sheet}
+    titles = ", ".join(quoted(table.sheet or "") for table in tables)
+    if len(tables) > 1:
+        sheets = {key: replace(table, name=f"{name} [{table.sheet}]") for key, table in sheets.items()}
+    if settings.sheet and sheets:
+        wanted = [settings.sheet] if isinstance(settings.sheet, str) else settings.sheet
+        if missing := [title for title in wanted if name_key(title) not in sheets]:
+            raise InputError(f"{name} has no sheet {quoted(missing[0])}. Give --sheet one of {titles}.")
+        return [_understood(sheets[name_key(title)], settings) for title in wanted]
+
+    filled = [table for table in sheets.values() if len(table)]
+    if len(filled) < 2:
+        return [_understood((filled or tables)[0], settings)]
+    logs = []
+    for table in filled:
+        try:
+            logs.append(_understood(table, settings))
+        except InputError:
+            continue
+    # A table of standings reads as one event, but it is not the log that it was made from.
+    logs = [
+        log for log in logs if "player" not in log.layout or "event" in log.layout or "date" in log.layout
+    ]
+    if len(logs) != 1:
+        raise InputError(f"{name} has the sheets {titles}. Choose with --sheet NAME, once for each to read.")
+    logs[0].findings.note(f"of the sheets {titles}, only this one is recognised as a log; --sheet chooses.")
+    return logs
+
+
+def _understood(table: Table, settings: Settings) -> Prepared:
+    findings = Findings(table.name)
+    for note in table.notes:
+        findings.note(note)
+    for warning in table.warnings:
+        findings.warn(warning)
+    faults = table.faults
+    findings.reject_lines(np.array([line for line, _ in faults], np.int64), lambda k: faults[k][1])
+    table = with_header(table, settings, findings)
+    if len(table) == 0:
+        raise InputError(f"{table.name} holds no games. Give a file with a header and at least one game.")
+    layout = stated_layout(settings.columns, table) if settings.columns else recognise(table)
+    unused = [c for c, cells in enumerate(table.columns) if c not in layout.used and cells.sample]
+    rest = f"; not used: {listing(map(table.header, unused), len(unused))}" if unused else ""
+    findings.note(f"read as {layout.written(table)}{rest}")
+    if not settings.columns:
+        _warn_of_unused_players(table, layout, unused, findings)
+    return Prepared(without_asides(table, layout, findings), layout, findings)
+
+
+def _warn_of_unused_players(table: Table, layout: Layout, unused: list[int], findings: Findings) -> None:
+    """A column of team mates under a header that is only partly understood would be lost."""
+    players = {text for column in layout.name_columns for text in table.columns[column].sample}
+    for column in unused:
+        meaning, sample = meaning_of(table.header(column)), table.columns[column].sample
+        named = sum(text in players and not text.isdecimal() for text in sample)
+        if meaning.rank("outcome") is not None and meaning.known:
+            continue
+        if 2 * named > len(sample) and (
+            meaning.tags or meaning.has("player", "partner") or not meaning.kinds
+        ):
+            findings.warn(
+                f"column {table.header(column)} holds players but is not used; --columns can add it."
+            )
+
+
+def _dated(found: Prepared, settings: Settings) -> Prepared:
+    table, layout, findings = found.table, found.layout, found.findings
+    table = replace(table, times=read_times(table, layout["date"], settings, findings))
+    if settings.since is not None or settings.until is not None:
+        if table.times is None:
+            raise InputError(f"{table.name} has no dates, so --since and --until cannot select from it.")
+        days, outside = table.times.astype("datetime64[D]"), np.zeros(len(table), bool)
+        if settings.since is not None:
+            outside |= days < day_of(settings.since, "--since")
+        if settings.until is not None:
+            outside |= days > day_of(settings.until, "--until")
+        findings.note(f"{counted(int(outside.sum()), 'row')} outside the chosen dates left out.")
+        table = table.take(~outside)
+    if not layout.side_roles and is_wide(layout):
+        table, layout = unfolded(table, layout)
+    return Prepared(table, layout, findings)

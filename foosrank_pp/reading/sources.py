@@ -1,0 +1,98 @@
+"""From a path, a stream or a data frame to tables. A file's content, not its name, tells its format."""
+
+import codecs
+import os
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+from bs4.dammit import UnicodeDammit
+
+from foosrank_pp.reading.delimited import read_delimited
+from foosrank_pp.reading.limits import LIMITS, require_within
+from foosrank_pp.reading.structured import read_frame, read_json, read_parquet
+from foosrank_pp.reading.table import Table
+from foosrank_pp.reading.workbook import read_workbook
+from foosrank_pp.records.errors import InputError
+from foosrank_pp.records.files import PathLike
+
+type Source = PathLike | IO[Any] | pd.DataFrame
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*["\[\]{])')
+
+
+def tables_of(source: Source, encoding: str | None = None) -> list[Table]:
+    """The tables in a source: one, or one for each sheet."""
+    if isinstance(source, pd.DataFrame):
+        return [read_frame("data frame", source)]
+    name, content = _content(source)
+    if isinstance(content, str):
+        return _tables_of_text(name, content.removeprefix("\ufeff"))
+    if content.startswith(_WORKBOOK_STARTS):
+        return read_workbook(name, content)
+    if content.startswith(b"PAR1"):
+        return [read_parquet(name, content)]
+
+    stated = [_known_encoding(encoding)] if encoding else []
+    decoded = UnicodeDammit(content, stated, user_encodings=["utf-8", "cp1252", "latin-1"])
+    tables = _tables_of_text(name, decoded.unicode_markup or "")
+    used = decoded.original_encoding or "utf-8"
+    if used in stated or (used.startswith("utf") and not stated):
+        return tables
+    warning = (
+        f"not {encoding or 'UTF-8'} text, so it was read as {used}. If names look wrong, give --encoding."
+    )
+    return [replace(table, warnings=(warning,)) for table in tables]
+
+
+def _known_encoding(encoding: str) -> str:
+    try:
+        return codecs.lookup(encoding).name
+    except LookupError as error:
+        raise InputError(f"--encoding {encoding} is unknown. Give a name such as utf-8 or cp1251.") from error
+
+
+def _content(source: PathLike | IO[Any]) -> tuple[str, bytes | str]:
+    if isinstance(source, str | os.PathLike):
+        name = "standard input" if source == "-" else os.fsdecode(source)
+    elif hasattr(source, "read"):
+        name = str(getattr(source, "name", "stream"))
+    else:
+        raise InputError(f"A log is a path, an open file or a data frame, not {type(source).__name__}.")
+    try:
+        if source == "-":
+            content = getattr(sys.stdin, "buffer", sys.stdin).read(LIMITS["bytes"] + 1)
+        elif isinstance(source, str | os.PathLike):
+            path = Path(source).expanduser()
+            require_within(name, path.stat().st_size, "bytes")
+            with path.open("rb") as file:
+                content = file.read() if path.is_file() else file.read(LIMITS["bytes"] + 1)
+        else:
+            content = source.read(LIMITS["bytes"] + 1)
+    except InputError:
+        raise
+    except (OSError, ValueError, RuntimeError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {name}: {reason}. Give a file that holds a log.") from error
+    require_within(name, len(content), "bytes")
+    return name, content
+
+
+def _tables_of_text(name: str, text: str) -> list[Table]:
+    if not text or text.isspace():
+        raise InputError(f"{name} is empty. Give a file with at least one game.")
+    if "\0" in text:
+        raise InputError(
+            f"{name} is not text, a workbook or Parquet. Unpack it or save it as CSV; "
+            "if it is UTF-16 text, give --encoding utf-16-le."
+        )
+    suffix = Path(name).suffix.lower()
+    by_line = suffix in (".jsonl", ".ndjson")
+    if by_line or suffix == ".json" or _JSON_START.match(text):
+        return read_json(name, text, by_line)
+    # Old DOS programs end a file with Ctrl-Z.
+    return [read_delimited(name, text.removesuffix("\x1a") or "\n")]
