@@ -20,10 +20,8 @@ from pytensor.graph.traversal import toposort
 from pytensor.link.numba.dispatch.basic import numba_njit
 from pytensor.link.numba.linker import NumbaLinker
 
+from foosrank_pp.models.kernels import Symbolic
 from foosrank_pp.records.arrays import Floats
-
-type Symbolic = Any
-"""A PyTensor variable."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.records.arrays import Flags, Floats, Integers, Times, row_of_item, take_rows
+from foosrank_pp.records.arrays import Flags, Floats, Integers, Times, row_of_item, starts_from_sizes, take_rows
 from foosrank_pp.records.errors import InputError, listing
 
 TEAM_JOINER = " & "
@@ -158,6 +158,16 @@ class Games(Log):
         """+1 where A won, 0 for a draw, -1 where B won."""
         return np.sign(self.score_a - self.score_b).astype(np.int64)
 
+    @cached_property
+    def at_home(self) -> Floats:
+        """1 where side A has the home side's, or its colour's, advantage."""
+        return np.ones(len(self)) if self.neutral is None else 1.0 - self.neutral
+
+    @cached_property
+    def short_handed(self) -> Floats:
+        """+1 where side A has fewer players than B, -1 where it has more."""
+        return np.sign(self.side_sizes[1::2] - self.side_sizes[::2]).astype(float)
+
     def to_frame(self) -> pd.DataFrame:
         labels = self._side_labels()
         columns: dict[str, Any] = {} if self.times is None else {"date": self.times}
@@ -203,3 +213,18 @@ class Placings(Log):
         sides, event_starts = take_rows(self.event_starts, games)
         events = tuple(self.events[game] for game in games)
         return {"events": events, "event_starts": event_starts, "places": self.places[sides]}
+
+    def finishers_only(self) -> "Placings":
+        """The log as if non-finishers had not entered."""
+        finished = np.flatnonzero(np.isfinite(self.places))
+        sizes = np.bincount(row_of_item(self.event_starts)[finished], minlength=len(self))
+        if not sizes.any():
+            raise InputError("Nobody finished any event, so there is nothing to rate.")
+        items, side_starts = take_rows(self.side_starts, finished)
+        return replace(
+            self,
+            members=self.members[items],
+            side_starts=side_starts,
+            event_starts=starts_from_sizes(sizes),
+            places=self.places[finished],
+        ).select(sizes > 0)

@@ -76,6 +76,9 @@ def read_rules(
         common = np.bincount(high[margin > 2]) >= _WIN_BY_TWO_TARGET_SHARE * len(high)
     else:
         common = np.bincount(high) >= _TARGET_SHARE * len(high)
+        if np.count_nonzero(common) > 2:
+            # A league with many targets picks them game by game, so a rare one is no sign of a stoppage.
+            common = np.bincount(high) > 0
     targets = {usual, *np.flatnonzero(common).tolist()} - {0}
     return Rules(tuple(sorted(k for k in targets if k == usual or not cap or k < cap)), win_by_two, cap)
 

@@ -16,3 +16,9 @@ THURSTONE_BETA = ELO_POINTS * math.pi / (math.log(10) * math.sqrt(3))
 
 INTERVAL = 0.9
 """The probability inside every interval that tables and plots show."""
+
+FORM_DAYS = 42.0
+"""Short-lived form fades to 1/e of its size in this many days."""
+
+RUST_DAYS = 30.0
+"""After t days away a player is rust × ln(1 + t / RUST_DAYS) points worse, for one period."""
