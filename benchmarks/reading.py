@@ -62,9 +62,8 @@ def main(largest: int) -> int:
                 ours = cpu_seconds(partial(read, path))
                 theirs = cpu_seconds(partial(pd.read_csv, path, dtype=str))
                 ratio = ours / theirs
-                print(
-                    f"{label:<16}{games:>10,}{ours:>9.2f}{theirs:>11.2f}{ratio:>7.1f}{1e6 * ours / games:>11.1f}"
-                )
+                each = 1e6 * ours / games
+                print(f"{label:<16}{games:>10,}{ours:>9.2f}{theirs:>11.2f}{ratio:>7.1f}{each:>11.1f}")
             worst = max(worst, ratio)
     return int(worst > ALLOWED_RATIO)
 

@@ -17,11 +17,16 @@ def find_copies(draft: Draft) -> tuple[Flags, bool]:
     Where every game occurs a multiple of k times the log was exported k times, and one in k is kept, so
     that true rematches survive.
     """
-    kind = pd.factorize(_fingerprints(draft))[0]
+    fingerprints = _fingerprints(draft)
+    if (mirrored := _listed_from_both_sides(draft, fingerprints)) is not None:
+        fingerprints = np.minimum(fingerprints, mirrored)
+    if np.diff(np.sort(fingerprints)).all():
+        return np.zeros(len(draft), bool), False
+    kind = pd.factorize(fingerprints)[0]
     counts = np.bincount(kind)
-    if len(counts) == len(kind):
-        return np.zeros(len(kind), bool), False
-    occurrence = pd.Series(kind).groupby(kind).cumcount().to_numpy()
+    repeated = np.flatnonzero(counts[kind] > 1)
+    occurrence = np.zeros(len(kind), np.int64)
+    occurrence[repeated] = pd.Series(repeated).groupby(kind[repeated]).cumcount()
     exports = np.gcd.reduce(counts)
     if exports > 1 and len(counts) >= _TELLING_RUN:
         return occurrence >= counts[kind] // exports, True
@@ -32,7 +37,18 @@ def find_copies(draft: Draft) -> tuple[Flags, bool]:
     return copies, bool(np.diff(breaks).max() >= _TELLING_RUN * (2 if draft.times is None else 1))
 
 
-def _fingerprints(draft: Draft) -> NDArray[np.uint64]:
+def _listed_from_both_sides(draft: Draft, fingerprints: NDArray[np.uint64]) -> NDArray[np.uint64] | None:
+    """The fingerprints with sides swapped, if every game also appears that way round."""
+    if draft.events is not None or len(draft) < 2 * _TELLING_RUN:
+        return None
+    score_a, score_b = draft.outcomes.reshape(-1, 2).T
+    if score_a.sum() != score_b.sum() or (score_a == score_b).all():
+        return None
+    swapped = _fingerprints(draft, swap_sides=True)
+    return swapped if np.array_equal(np.sort(swapped), np.sort(fingerprints)) else None
+
+
+def _fingerprints(draft: Draft, swap_sides: bool = False) -> NDArray[np.uint64]:
     """A 64-bit hash of each game's time, sides and outcome."""
 
     def mixed(values: np.ndarray) -> NDArray[np.uint64]:
@@ -42,9 +58,9 @@ def _fingerprints(draft: Draft) -> NDArray[np.uint64]:
         return np.add.reduceat(values, starts_from_sizes(sizes)[:-1])
 
     starts = starts_from_sizes(draft.game_sizes)
-    seat = (np.arange(starts[-1]) - starts[row_of_item(starts)]).astype(np.uint64)
+    seat = (np.arange(starts[-1]) - starts[row_of_item(starts)]).astype(np.uint64) ^ np.uint64(swap_sides)
     lineups = summed(mixed(draft.members + 1), draft.side_sizes)
-    games = summed(mixed(mixed(lineups + seat) + mixed(draft.outcomes)), draft.game_sizes)
+    games = summed(mixed(lineups + seat + mixed(draft.outcomes)), draft.game_sizes)
     # The sets of one row are different games, even with the same score.
     position = np.arange(len(draft))
     set_number = position - np.maximum.accumulate(

@@ -161,8 +161,8 @@ def _day_numbers(days: Column, date_format: str | None, findings: Findings) -> F
 def _year_first_is_absurd(readings: dict[str, Floats]) -> bool:
     """14/03/25, 15/03/25 and 18/03/25 are three days of one week, not one day of three years."""
     read = {order: np.unique(days[~np.isnan(days)]) for order, days in readings.items()}
-    spans = {order: np.ptp(days) for order, days in read.items() if len(days) > 2}
-    return "ymd" in spans and bool(spans["ymd"] > max(3 * min(spans.values()), 2 * 365))
+    spans = {order: float(np.ptp(days)) for order, days in read.items() if len(days) > 2}
+    return "ymd" in spans and spans["ymd"] > max(3 * min(spans.values()), 365)
 
 
 def _stated_order(date_format: str) -> str:

@@ -15,6 +15,7 @@ from foosrank_pp.reading.limits import require_shape
 from foosrank_pp.reading.table import Column, Table
 from foosrank_pp.records.arrays import Integers
 from foosrank_pp.records.errors import InputError
+from foosrank_pp.records.logs import TEAM_JOINER
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_CHARACTERS = 50_000
@@ -36,7 +37,7 @@ def read_delimited(name: str, text: str) -> Table:
         ) from error
     lines = _lines(name, cells, separator, width) if '"' in text else np.arange(len(cells[0])) + 1
     columns = tuple(map(Column.of, cells))
-    if "'" in text or ' "' in text:
+    if "'" in text or '"' in text:
         columns = tuple(map(_unquoted, columns))
     return Table(name, columns, lines, widths=widths)
 
@@ -121,4 +122,8 @@ def _unquoted(column: Column) -> Column:
     # Quotes after a separator and a space are not seen as quotes while parsing.
     if column.mostly('".*"'):
         values = pc.replace_substring_regex(values, '^"(.*)"$', r"\1")
+    # A list of team mates, as a program prints it.
+    if column.mostly(r"""\[['"].*['"]\]"""):
+        values = pc.replace_substring_regex(values, r"""['"],? ?['"]""", TEAM_JOINER)
+        values = pc.replace_substring_regex(values, r"""^\[['"](.*)['"]\]$""", r"\1")
     return column.rewritten(pc.replace_substring_regex(values, _FORMULA_GUARD, r"\1"))

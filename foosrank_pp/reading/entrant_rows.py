@@ -23,26 +23,23 @@ from foosrank_pp.records.logs import SideMarking
 _MARKINGS: dict[str, SideMarking] = {"venue": "home", "colour": "colour"}
 
 
-def is_wide(layout: Layout) -> bool:
-    return bool(layout.places or "place_of" in layout or len(layout["place"]) > 1)
-
-
 def unfolded(table: Table, layout: Layout) -> tuple[Table, Layout]:
     """A table of events as a table of entrants. Each keeps the line of its event."""
 
     def constant(text: str) -> Column:
         return Column(np.zeros(len(table), np.int32), pa.array([text]))
 
-    column = table.columns
-    if layout.places:
+    column, role = table.columns, "place"
+    if len(layout.places) > 1:
         # Columns for one place hold tied entrants; a team shares a cell.
         seats = [
             (column[c], constant(str(place)), c) for place, named in layout.places.items() for c in named
         ]
-    elif "place_of" in layout:
+    elif len(layout["place_of"]) > 1:
         seats = [(constant(table.header(c)), column[c], c) for c in layout["place_of"]]
     else:
-        seats = [(column[c], column[p], c) for c, p in zip(layout["player"], layout["place"], strict=True)]
+        role = "place" if "place" in layout else "points"
+        seats = [(column[c], column[p], c) for c, p in zip(layout["player"], layout[role], strict=True)]
     taken = np.column_stack([~column[c].matches("[-–—]*") for _, _, c in seats])
     rows, seat = np.nonzero(taken)
 
@@ -54,9 +51,9 @@ def unfolded(table: Table, layout: Layout) -> tuple[Table, Layout]:
         stacked(places for _, places, _ in seats),
         *(column[c].take(rows) for c in layout["event"]),
     )
-    headers = ("player", "place", *map(table.header, layout["event"]))
+    headers = ("player", role, *map(table.header, layout["event"]))
     times = None if table.times is None else table.times[rows]
-    roles = {"player": [0], "place": [1], "event": list(range(2, len(columns)))}
+    roles = {"player": [0], role: [1], "event": list(range(2, len(columns)))}
     return Table(table.name, columns, table.lines[rows], headers, times=times), Layout(
         roles, event_per_line=True
     )

@@ -74,9 +74,8 @@ def settle_bad_rows(tables: list[Findings], skip: bool) -> None:
         for findings in tables:
             if count := len(findings.bad_lines):
                 first = min(findings.faults)[1].removeprefix(f"{findings.name} ")
-                findings.warn(
-                    f"skipped {counted(count, 'bad row')} ({at_lines(findings.bad_lines)}). The first is {first}"
-                )
+                lines = at_lines(findings.bad_lines)
+                findings.warn(f"skipped {counted(count, 'bad row')} ({lines}). The first is {first}")
         return
     faults = [(number, *fault) for number, findings in enumerate(tables) for fault in set(findings.faults)]
     shown = sorted(faults)[:_FAULTS_SHOWN]

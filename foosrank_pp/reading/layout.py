@@ -23,7 +23,7 @@ SIDE_ROLES: dict[tuple[str, str], SideMarking | None] = {
 OUTCOME_ROLES = ("score_a", "score_b", "score", "winner_score", "loser_score", "result", "result_b", "draw")
 _ENTRANT_ROLES = ("event", "player", "team", "place", "place_of", "points")
 _ROLES = ("date", *_ENTRANT_ROLES, *(role for pair in SIDE_ROLES for role in pair), *OUTCOME_ROLES, "neutral")
-_SINGLE_ROLES = ("winner_score", "loser_score", "result", "result_b", "draw", "neutral", "team", "points")
+_SINGLE_ROLES = ("winner_score", "loser_score", "result", "result_b", "draw", "neutral", "team")
 _ORDINAL = re.compile(r"([1-9]\d{0,3})(?:st|nd|rd|th)")
 _UNUSED = ("", "-", "_")
 
@@ -59,6 +59,12 @@ class Layout:
         return {int(found[1]): self[role] for role in self.roles if (found := _ORDINAL.fullmatch(role))}
 
     @property
+    def is_wide(self) -> bool:
+        """Whether a row is a whole event of placings."""
+        paired = len(self["player"]) == len(self["place"] or self["points"]) > 1
+        return not self.side_roles and (paired or len(self.places) > 1 or len(self["place_of"]) > 1)
+
+    @property
     def name_columns(self) -> list[int]:
         if self.side_roles:
             return [column for role in self.side_roles for column in self[role]]
@@ -91,7 +97,7 @@ class Layout:
         return None
 
     def _lack_of_entrants(self) -> str | None:
-        if len(self.places) > 1 or len(self["place_of"]) > 1 or len(self["player"]) == len(self["place"]) > 1:
+        if self.is_wide:
             return None
         if "player" not in self:
             return "it is not clear who played"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foosrank_pp.reading.dates import day_of, read_times
-from foosrank_pp.reading.entrant_rows import is_wide, unfolded
+from foosrank_pp.reading.entrant_rows import unfolded
 from foosrank_pp.reading.findings import Findings, quoted
 from foosrank_pp.reading.header import with_header, without_asides
 from foosrank_pp.reading.layout import Layout, stated_layout
@@ -14,8 +14,9 @@ from foosrank_pp.reading.settings import Settings
 from foosrank_pp.reading.sources import Source, tables_of
 from foosrank_pp.reading.spellings import name_key
 from foosrank_pp.reading.table import Table
-from foosrank_pp.reading.vocabulary import meaning_of
 from foosrank_pp.records.errors import InputError, counted, listing
+
+_ROWS_COMPARED = 100
 
 
 @dataclass(frozen=True)
@@ -78,22 +79,19 @@ def _understood(table: Table, settings: Settings) -> Prepared:
     unused = [c for c, cells in enumerate(table.columns) if c not in layout.used and cells.sample]
     rest = f"; not used: {listing(map(table.header, unused), len(unused))}" if unused else ""
     findings.note(f"read as {layout.written(table)}{rest}")
-    if not settings.columns:
+    if unused and not settings.columns:
         _warn_of_unused_players(table, layout, unused, findings)
     return Prepared(without_asides(table, layout, findings), layout, findings)
 
 
 def _warn_of_unused_players(table: Table, layout: Layout, unused: list[int], findings: Findings) -> None:
     """A column of team mates under a header that is only partly understood would be lost."""
-    players = {text for column in layout.name_columns for text in table.columns[column].sample}
+    rows = [table.row(row) for row in range(min(len(table), _ROWS_COMPARED))]
+    playing = [{row[column] for column in layout.name_columns} for row in rows]
+    players = {name for names in playing for name in names if name and not name.isdecimal()}
     for column in unused:
-        meaning, sample = meaning_of(table.header(column)), table.columns[column].sample
-        named = sum(text in players and not text.isdecimal() for text in sample)
-        if meaning.rank("outcome") is not None and meaning.known:
-            continue
-        if 2 * named > len(sample) and (
-            meaning.tags or meaning.has("player", "partner") or not meaning.kinds
-        ):
+        others = sum(row[column] in players - names for row, names in zip(rows, playing, strict=True))
+        if 2 * others > sum(bool(row[column]) for row in rows):
             findings.warn(
                 f"column {table.header(column)} holds players but is not used; --columns can add it."
             )
@@ -112,6 +110,6 @@ def _dated(found: Prepared, settings: Settings) -> Prepared:
             outside |= days > day_of(settings.until, "--until")
         findings.note(f"{counted(int(outside.sum()), 'row')} outside the chosen dates left out.")
         table = table.take(~outside)
-    if not layout.side_roles and is_wide(layout):
+    if layout.is_wide:
         table, layout = unfolded(table, layout)
     return Prepared(table, layout, findings)

@@ -126,7 +126,7 @@ def _log(parts: list[Prepared], settings: Settings) -> Games | Placings:
         first = int(copies.argmax())
         assert draft.file_of_game is not None
         warnings.append(
-            f"The log looks exported more than once: {counted(int(copies.sum()), 'game')} repeat earlier ones, "
+            f"The log looks exported more than once: {copies.sum():,} games repeat earlier ones, "
             f"from {files[draft.file_of_game[first]]} line {draft.lines[first]} on. "
             "All are counted; --drop-duplicates leaves the copies out."
         )

@@ -80,7 +80,8 @@ class Roster:
                 merged.append(f"{shown[key]} ({len(counts)} spellings)")
         if merged:
             self.warnings.append(
-                f"Merged spellings that differ only in case, spacing or Unicode form: {listing(merged, len(merged), 20)}."
+                f"Merged spellings that differ only in case, spacing or Unicode form: "
+                f"{listing(merged, len(merged), limit=20)}."
             )
         if self._aliases:
             self.notes.append(
@@ -108,7 +109,8 @@ class Roster:
             findings.reject_lines(
                 np.repeat(table.lines, sizes.sum(axis=1))[at],
                 lambda k: (
-                    f"{quoted(self.players[members[at[k]]])} is an error or over {LONGEST_NAME} characters long; write a name"
+                    f"{quoted(self.players[members[at[k]]])} is a formula's error, or longer "
+                    f"than {LONGEST_NAME} characters; write a name"
                 ),
             )
         return members, sizes

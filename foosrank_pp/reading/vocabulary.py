@@ -24,7 +24,7 @@ _KINDS = {
     "id": "id ids no nr number",
     "team": """team teams side t pair club colour color mannschaft equipe equipo equipa squadra ploeg lag
         druzyna команда""",
-    "score": """score scores scored goals goal tore buts goles gol gols golos reti doelpunten mal bramki
+    "score": """score scores scored s goals goal tore buts goles gol gols golos reti doelpunten mal bramki
         punteggio marcador placar счет голы 比分 得分""",
     "points": "points point pts sets games frames legs punkte puntos pontos punti punten poang очки",
     "set": "set satz manche",
@@ -67,7 +67,11 @@ _SIDES = {
 }
 _NUMBERS = {"one": 1, "two": 2, "three": 3, "four": 4}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
-_MEDALS = {"gold": "first", "silver": "second", "bronze": "third", "runner up": "second"}
+_SHORT_FOR = {
+    "gold": "first", "silver": "second", "bronze": "third", "runner up": "second",
+    "fthg": "home goals", "ftag": "away goals", "hg": "home goals", "ag": "away goals",
+    "gf": "goals for", "ga": "goals against",
+}  # fmt: skip
 
 type Tag = tuple[str, int]
 """A family of words for sides, such as colours or numbers, and a rank within it."""
@@ -135,7 +139,7 @@ def _words(header: str) -> list[str]:
     header = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", header)
     text = " ".join(re.findall(r"\d+|[^\W\d_]+", plain(header)))
     words: list[str] = []
-    for word in _MEDALS.get(text, text).split():
+    for word in _SHORT_FOR.get(text, text).split():
         parts = None if word in _KIND_OF or word in _TAG_OF else _RUN_TOGETHER.fullmatch(word)
         words += filter(None, parts.groups()) if parts else [word]
     return words

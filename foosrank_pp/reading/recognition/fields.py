@@ -1,0 +1,62 @@
+"""Columns together with the meaning of their headers, and the questions asked of each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from foosrank_pp.reading import shapes
+from foosrank_pp.reading.layout import Layout
+from foosrank_pp.reading.table import Column
+from foosrank_pp.reading.vocabulary import Meaning
+
+PEOPLE = ("player", "partner", "name", "id", "team")
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    position: int
+    meaning: Meaning
+    cells: Column
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.cells.mostly(shapes.NUMBER)
+
+
+type Roles = dict[str, list[Field]]
+
+
+def layout_of(roles: Roles) -> Layout:
+    return Layout({role: [field.position for field in fields] for role, fields in roles.items() if fields})
+
+
+def preferring(fields: list[Field], *tests: Callable[[Meaning], object]) -> list[Field]:
+    """Narrow the fields by each test in turn, unless none would be left."""
+    for test in tests:
+        fields = [field for field in fields if test(field.meaning)] or fields
+    return fields
+
+
+def is_result(field: Field) -> bool:
+    """Whether a column is a result: "Result" and "home_win" say how it went, "Winner" says who."""
+    meaning = field.meaning
+    if meaning.has("result") and meaning.only("result", "event", "team", "player"):
+        return True
+    flags = field.cells.mostly(rf"{shapes.YES}|{shapes.NO}|0\.5|w|l|d|win|loss")
+    return meaning.rank("outcome") is not None and meaning.only("team", "player") and flags
+
+
+def names_people(field: Field) -> bool:
+    meaning = field.meaning
+    if not meaning.only(*PEOPLE, "ordinal") or (meaning.has("ordinal") and not meaning.has(*PEOPLE)):
+        return False
+    if not meaning.kinds and all(family == "number" for family, _ in meaning.tags):
+        return False
+    return bool(meaning.tags or meaning.has("player", "partner", "team", "name"))
+
+
+def best_names(fields: list[Field]) -> list[Field]:
+    """Players rather than their club, and names rather than ids."""
+    partners = [field for field in fields if field.meaning.has("partner")]
+    leads = [field for field in fields if field not in partners]
+    leads = preferring(leads, lambda m: not m.has("id"), lambda m: m.has("player") or not m.has("team"))
+    return leads + preferring(partners, lambda m: not m.has("id"))

@@ -1,0 +1,159 @@
+"""The roles in a table with a row for each two-sided game."""
+
+from foosrank_pp.reading import shapes
+from foosrank_pp.reading.recognition.fields import (
+    PEOPLE,
+    Field,
+    Roles,
+    best_names,
+    is_result,
+    names_people,
+    preferring,
+)
+from foosrank_pp.reading.vocabulary import LOSER, WINNER
+
+_SIDE_ROLES = {"outcome": ("winner", "loser"), "venue": ("home", "away"), "colour": ("colour_a", "colour_b")}
+
+
+def game_roles(fields: list[Field]) -> tuple[Roles, str | None] | None:
+    pairs = [
+        field
+        for field in fields
+        if field.meaning.has("score", "points", "set", "result")
+        and field.cells.mostly(shapes.SCORE_PAIR)
+        and not field.cells.mostly(shapes.NUMBER)
+    ]
+    counts = [
+        field
+        for field in fields
+        if field not in pairs
+        and field.meaning.only("score", "points", "set", "result", "event", "ordinal", *PEOPLE)
+        and field.meaning.has("score", "points", "set")
+        and (field.cells.sample or not field.meaning.has("set"))
+    ]
+    results = [field for field in fields if field not in pairs + counts and is_result(field)]
+    people = [field for field in fields if names_people(field)]
+    # A player may be called X or 1, but winners and losers are not all called so.
+    by_outcome = [field for field in people if field.meaning.rank("outcome") is not None]
+    if _two_sides(by_outcome, "outcome") and any(field not in results for field in by_outcome):
+        results = [field for field in results if field not in people]
+    # Under a bare "winner", a 0 could be the first side or the second.
+    if not _two_sides(people, "rival"):
+        results = [f for f in results if f.meaning.kinds or len(f.meaning.tags) > 1 or not f.is_numeric]
+    people = [field for field in people if field not in results]
+    found = _sides(people, counts)
+    if found is None:
+        return None
+    family, sides = found
+    first, second = (best_names(side) for side in sides.values())
+    # "Winner, Loser, W1, L1": numbers beside the names of both sides are not team mates.
+    if all(
+        {field.is_numeric for field in side if field.cells.sample} == {True, False}
+        for side in (first, second)
+    ):
+        first, second = ([f for f in side if f.meaning.kinds or not f.is_numeric] for side in (first, second))
+    role_a, role_b = _SIDE_ROLES.get(family, ("side_a", "side_b"))
+    roles: Roles = {role_a: first, role_b: second}
+
+    doubt = None
+    if any(
+        field.meaning.tags and field.meaning.rank("outcome") is None
+        for field in people
+        if not any(field in side for side in sides.values()) and field.meaning.has("player")
+    ):
+        doubt = "some player columns belong to neither side"
+    scores = _scores(counts, family, sides)
+    per_set = [field for field in pairs if field.meaning.has("set")]
+    if per_set and not any(field.meaning.has("set") for field in counts):
+        roles["score"] = per_set
+    elif scores:
+        roles |= scores
+        if len(next(iter(scores.values()))) > 1 and not all(
+            f.meaning.has("set") for f in scores.get("score_a", ())
+        ):
+            doubt = "several columns could be a side's score"
+    elif pairs:
+        roles["score"] = preferring(pairs, lambda m: m.has("score"))[:1]
+        if len(preferring(pairs, lambda m: m.has("score"))) > 1:
+            doubt = "several columns could be the score"
+    elif any(field.meaning.has("score") and field.cells.sample for field in counts):
+        doubt = "it is not clear whose score is given"
+        roles["loser_score"] = counts[:1]
+
+    if family != "outcome":
+        roles["winner"] = best_names([f for f in people if WINNER in f.meaning.tags])[:1]
+    for field in results:
+        if field.meaning.rank("outcome") != LOSER[1] and not ("result" in roles or "result_b" in roles):
+            roles["result_b" if field.meaning.rank(family) == list(sides)[1] else "result"] = [field]
+    for kind in ("draw", "neutral"):
+        roles[kind] = [f for f in fields if f.meaning.has(kind) and f.meaning.only(kind, "event")]
+    return roles, doubt
+
+
+def _sides(people: list[Field], counts: list[Field]) -> tuple[str, dict[int, list[Field]]] | None:
+    """The family of words that splits the players in two, and the columns of each side."""
+    families = list(dict.fromkeys(family for field in people for family, _ in field.meaning.tags))
+    splits = {family: sides for family in families if (sides := _two_sides(people, family))}
+    if splits:
+        # The sides are those that the scores speak of. "Winner" beside other sides only names one of them.
+        def merit(family: str) -> tuple[bool, bool, int]:
+            covered = sum(map(len, splits[family].values()))
+            scored = _two_sides(counts, family) is not None
+            alone = all(len(f.meaning.tags) == 1 for side in splits[family].values() for f in side)
+            return not (family == "outcome" and alone), scored and family != "rival", covered
+
+        family = max(splits, key=merit)
+        return family, splits[family]
+    numbered = best_names([field for field in people if field.meaning.rank("number") is not None])
+    numbered.sort(key=lambda field: field.meaning.rank("number") or 0)
+    scores = _two_sides(counts, "number")
+    if [field.meaning.rank("number") for field in numbered] == [1, 2, 3, 4] and list(scores or ()) == [1, 2]:
+        return "number", {1: numbered[:2], 2: numbered[2:]}
+    if len(people) == 2 and people[0].meaning == people[1].meaning and not people[0].meaning.tags:
+        return "number", {1: people[:1], 2: people[1:]}
+    return None
+
+
+def _scores(counts: list[Field], family: str, sides: dict[int, list[Field]]) -> Roles:
+    def best(fields: list[Field]) -> list[Field]:
+        return preferring(
+            fields,
+            lambda m: m.has("set"),
+            lambda m: len(m.tags) <= 1,
+            lambda m: m.has("score"),
+            lambda m: not m.has("player"),
+        )
+
+    if family != "outcome" and (own := _two_sides(counts, family)) and list(own) == list(sides):
+        return dict(zip(("score_a", "score_b"), map(best, own.values()), strict=True))
+    if by_outcome := _two_sides(counts, "outcome"):
+        winners, losers = map(best, by_outcome.values())
+        if family == "outcome" and len(winners) > 1:
+            return {"score_a": winners, "score_b": losers}
+        return {"winner_score": winners, "loser_score": losers}
+    if losers := [field for field in counts if LOSER in field.meaning.tags]:
+        return {"loser_score": losers}
+    # Scores that are merely numbered, or not marked at all, follow the order of the sides in the file.
+    unmarked = best([field for field in counts if not field.meaning.tags])
+    in_order = _two_sides(counts, "number") or _two_sides(counts, "letter") or _two_sides(counts, "rival")
+    if not in_order and len(unmarked) == 2 and unmarked[0].meaning == unmarked[1].meaning:
+        in_order = {1: unmarked[:1], 2: unmarked[1:]}
+    if not in_order:
+        return {}
+    first, second = sides.values()
+    swapped = family not in ("number", "letter") and first[0].position > second[0].position
+    roles = ("score_b", "score_a") if swapped else ("score_a", "score_b")
+    return dict(zip(roles, map(best, in_order.values()), strict=True))
+
+
+def _two_sides(fields: list[Field], family: str) -> dict[int, list[Field]] | None:
+    """The fields under each of a family's two sides, side A first."""
+    groups: dict[int, list[Field]] = {}
+    for field in fields:
+        rank = field.meaning.rank(family)
+        # Whoever is not the opponent is the first side.
+        if rank is None and family == "rival" and not field.meaning.tags:
+            rank = 0
+        if rank is not None:
+            groups.setdefault(rank, []).append(field)
+    return dict(sorted(groups.items())) if len(groups) == 2 else None
