@@ -62,10 +62,13 @@ def place(text: str) -> float:
     word = name_key(text)
     if _NON_FINISHER.fullmatch(word):
         return math.inf
-    if found := _PLACE.fullmatch(word):
-        return float(found[1])
+    found = _PLACE.fullmatch(word)
+    if (value := number(found[1] if found else word)) >= 0:
+        return value
     meaning = meaning_of(text)
-    return (meaning.only("ordinal", "place") and meaning.rank("number")) or math.nan
+    return (
+        meaning.has("ordinal") and meaning.only("ordinal", "place") and meaning.rank("number")
+    ) or math.nan
 
 
 def flags(table: Table, column: int, findings: Findings) -> Flags:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from foosrank_pp.reading.findings import Findings, quoted
-from foosrank_pp.reading.settings import Day, Settings
+from foosrank_pp.reading.settings import Day
 from foosrank_pp.reading.spellings import plain
 from foosrank_pp.reading.table import Column, Table
 from foosrank_pp.records.arrays import Floats, Times
@@ -43,15 +43,13 @@ _SPREADSHEET_EPOCH_DAYS = 25_569
 _EXPECTED = "a date such as 2025-03-31"
 
 
-def read_times(table: Table, columns: list[int], settings: Settings, findings: Findings) -> Times | None:
+def read_times(table: Table, columns: list[int], date_format: str | None, findings: Findings) -> Times | None:
     """Each row's local time as written, NaT in a bad row, or None where no row has a date."""
     if table.blank(columns[:1]).all():
         return None
     parts = [table.columns[column] for column in columns]
-    if settings.fill_down:
-        parts[0] = parts[0].filled_down()
     cells = Column.joined(parts)
-    pattern = settings.date_format if "%" in (settings.date_format or "") else None
+    pattern = date_format if "%" in (date_format or "") else None
     counted = np.asarray(pc.match_substring_regex(cells.values, r"^(\d{5}|\d{9,19})(\.\d+)?$")) & (
         not pattern
     )
@@ -60,7 +58,7 @@ def read_times(table: Table, columns: list[int], settings: Settings, findings: F
     if counted.any():
         seconds[counted] = _counted_seconds(cells.values.filter(counted), findings)
     if not counted.all():
-        seconds[~counted] = _written_seconds(cells.values.filter(~counted), settings.date_format, findings)
+        seconds[~counted] = _written_seconds(cells.values.filter(~counted), date_format, findings)
     if pattern:
         for value in np.flatnonzero(np.isnan(seconds)):
             with suppress(ValueError, re.error):

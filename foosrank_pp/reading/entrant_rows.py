@@ -67,7 +67,7 @@ def read_entrant_rows(
     sizes = sizes.ravel()
     ranked = "place" in layout or "points" in layout
     outcomes = _outcomes(table, layout, findings)
-    labels, game = _games(table, layout, settings, findings)
+    labels, game = _games(table, layout, findings)
     kept = _without_repeats(table, roster, members, sizes, game, outcomes, settings, findings)
     if not ranked:
         # Half a game is no game.
@@ -98,6 +98,9 @@ def read_entrant_rows(
         events=labels[opening] if ranked else None,
         marking=marking,
     )
+    if "points" in layout:
+        ranks = pd.Series(draft.outcomes).groupby(game[first_row[sides]]).rank(method="min")
+        draft = replace(draft, outcomes=np.where(np.isinf(draft.outcomes), np.inf, ranks))
     if ranked:
         if (game_sizes < 2).any():
             lone = at_lines(draft.lines[game_sizes < 2])
@@ -156,12 +159,9 @@ def _outcomes(table: Table, layout: Layout, findings: Findings) -> Floats:
     return outcomes
 
 
-def _games(
-    table: Table, layout: Layout, settings: Settings, findings: Findings
-) -> tuple[np.ndarray, Integers]:
+def _games(table: Table, layout: Layout, findings: Findings) -> tuple[np.ndarray, Integers]:
     """Each row's event, by name and by number. A name that returns on another day is another event."""
     events = [table.columns[column] for column in layout["event"]]
-    events = [column.filled_down() if settings.fill_down else column for column in events]
     if events:
         names = Column.joined(events)
         labels, keys = names.map(str, object), [_keys(column).codes for column in events]

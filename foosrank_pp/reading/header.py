@@ -84,7 +84,8 @@ def _header_row(rows: list[list[str]], settings: Settings) -> int | None:
     best = merits.index(max(merits))
     # Names such as "Team A" and "Player 2" are header words too, but they come back further down.
     below = {cell for row in rows[best + 1 :] if row != rows[best] for cell in row if cell}
-    if merits[best] >= 2 and sum(cell in below for cell in rows[best]) < merits[best]:
+    comes_first = best <= first_full or any(meaning_of(cell).kinds for cell in rows[best])
+    if merits[best] >= 2 and comes_first and sum(cell in below for cell in rows[best]) < merits[best]:
         return best
     comes_back = any(cell and cell in row for cell in rows[first_full] for row in rows[first_full + 1 :])
     return None if _holds_values(rows[first_full]) or comes_back else first_full
@@ -116,8 +117,9 @@ def without_asides(table: Table, layout: Layout, findings: Findings) -> Table:
         incomplete |= table.columns[column].blank
     part = table.take(incomplete)
     filled = sum((~column.blank).astype(int) for column in part.columns)
-    remark = part.columns[0].matches(r"(#|//)(\s.*|\D.*)?") & (part.blank(outcomes) | (filled == 1))
-    remark |= (filled == 1) & part.columns[0].matches("#.*")
+    # A lone cell is a remark, except among placings, where it may be a player who did not finish.
+    lone = (filled == 1) & (bool(layout.side_roles and outcomes) | part.columns[0].matches("#.*"))
+    remark = lone | part.columns[0].matches(r"(#|//)\s.*")
     labelled, nameless = np.zeros(len(part), bool), np.ones(len(part), bool)
     for position, cells in enumerate(part.columns):
         total = cells.matches(_TOTAL)

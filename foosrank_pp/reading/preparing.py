@@ -81,6 +81,9 @@ def _understood(table: Table, settings: Settings) -> Prepared:
     findings.note(f"read as {layout.written(table)}{rest}")
     if unused and not settings.columns:
         _warn_of_unused_players(table, layout, unused, findings)
+    if settings.fill_down:
+        # Before asides are removed, since a date alone on its row heads the games below it.
+        table = table.filled_down([*layout["date"][:1], *layout["event"]])
     return Prepared(without_asides(table, layout, findings), layout, findings)
 
 
@@ -99,7 +102,7 @@ def _warn_of_unused_players(table: Table, layout: Layout, unused: list[int], fin
 
 def _dated(found: Prepared, settings: Settings) -> Prepared:
     table, layout, findings = found.table, found.layout, found.findings
-    table = replace(table, times=read_times(table, layout["date"], settings, findings))
+    table = replace(table, times=read_times(table, layout["date"], settings.date_format, findings))
     if settings.since is not None or settings.until is not None:
         if table.times is None:
             raise InputError(f"{table.name} has no dates, so --since and --until cannot select from it.")

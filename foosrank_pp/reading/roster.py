@@ -31,7 +31,7 @@ class Roster:
             column: cells.codes[ends[c] : ends[c + 1]][column.codes] for c, column in enumerate(columns)
         }
         lineups = split_cells(cells.values, separator, aliases.keys())
-        require_within("The log", len(lineups.names.values) - 1, "players")
+        require_within("The log", len(lineups.names.values), "players")
         self.notes, self.warnings = lineups.notes, lineups.warnings
         self._joiners, self._aliases = lineups.joiners, aliases
 

@@ -1,6 +1,7 @@
 """From a path, a stream or a data frame to tables. A file's content, not its name, tells its format."""
 
 import codecs
+import logging
 import os
 import re
 import sys
@@ -23,6 +24,10 @@ type Source = PathLike | IO[Any] | pd.DataFrame
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*["\[\]{])')
+
+
+# The decoder would print a complaint about an empty file, which has a message of its own.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def tables_of(source: Source, encoding: str | None = None) -> list[Table]:

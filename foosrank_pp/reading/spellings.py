@@ -17,6 +17,7 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _COMPARED_LENGTHS = range(4, 41)
 _MOST_GAMES_OF_A_TYPO = 2
 _LARGEST_FAMILY = 5
+_MOST_PLAYERS_COMPARED = 50_000
 
 
 def tidy(text: str) -> str:
@@ -37,7 +38,7 @@ def plain(text: str) -> str:
 
 def look_alike_warning(log: Log) -> str | None:
     """A warning about names that may belong to one player. Two who met in a game are surely two."""
-    candidates = sorted(set(_look_alikes(log)))
+    candidates = sorted(set(_look_alikes(log))) if len(log.players) <= _MOST_PLAYERS_COMPARED else []
     if not candidates:
         return None
     played = csr_array((np.ones(len(log.members), bool), (log.members, log.game_of_member)))

@@ -151,8 +151,12 @@ def read_frame(name: str, frame: pd.DataFrame) -> Table:
                 named.append((header, Column.of(_encodable([cell_text(cell) for cell in cells]))))
         else:
             named.append((header, _typed_column(series)))
-    headers = None if isinstance(frame.columns, pd.RangeIndex) else tuple(header for header, _ in named)
-    return Table(name, tuple(column for _, column in named), np.arange(len(frame)) + 2, headers)
+    headers = tuple(header for header, _ in named)
+    # A frame read without a header, or with a title in its place, has any header among its rows.
+    unnamed = sum(header.startswith("Unnamed: ") for header in headers)
+    headless = isinstance(frame.columns, pd.RangeIndex) or 2 * unnamed > len(headers)
+    columns = tuple(column for _, column in named)
+    return Table(name, columns, np.arange(len(frame)) + 2, None if headless else headers)
 
 
 def _typed_column(series: "pd.Series[Any]") -> Column:

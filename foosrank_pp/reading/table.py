@@ -150,6 +150,10 @@ class Table:
             blank &= self.columns[column].blank
         return blank
 
+    def filled_down(self, chosen: Sequence[int]) -> Self:
+        columns = (cells.filled_down() if c in chosen else cells for c, cells in enumerate(self.columns))
+        return replace(self, columns=tuple(columns))
+
     def take(self, rows: Flags) -> Self:
         if rows.all():
             return self

@@ -15,7 +15,8 @@ from foosrank_pp.reading.table import Column
 from foosrank_pp.records.arrays import Flags, Integers, row_of_item, take_rows
 from foosrank_pp.records.errors import listing
 
-_SIGNS = ("&", "+", "/")
+_SPACED = (" & ", " + ")
+_SIGNS = (*_SPACED, "&", "+", "/")
 # These also stand inside names: "Lau, Adam", "Trinidad and Tobago".
 _WORDS = (",", ";", "|", "\n", " and ", " AND ", " And ", " und ", " et ", " y ", " e ", " en ", " - ")
 _TYPED_JOINER = re.compile(r"([&+,])")
@@ -64,7 +65,7 @@ def split_cells(cells: Any, separator: str | None, whole_names: Collection[str])
 
 def _padded(separator: str) -> str:
     """A word joins only where it stands alone: not the "and" of "Sandra"."""
-    return f" {separator} " if separator.isalpha() else separator
+    return f" {separator} " if separator.isalpha() else separator.replace(r"\n", "\n")
 
 
 def _joins_players(before: Lineups, after: Lineups, joiner: str, joined: Flags) -> bool:
@@ -88,7 +89,7 @@ def _joins_players(before: Lineups, after: Lineups, joiner: str, joined: Flags) 
     moves = (seen(in_team & is_first) > 0) & (seen(in_team & ~is_first) > 0)
     recurs = (alone | (seen(in_team) > 1))[members]
     examples = values.filter(size > 1)
-    spaced = joiner in ("&", "+") and pc.any(pc.match_substring(examples, f" {joiner} ")).as_py()
+    spaced = joiner in _SPACED
     if (spaced and recurs.any()) or (recurs.mean() > 0.5 and (alone | moves)[members].any()):
         return True
 
@@ -96,12 +97,12 @@ def _joins_players(before: Lineups, after: Lineups, joiner: str, joined: Flags) 
     splits = joiner in _SIGNS and bool(share >= 0.5 if spaced else share > 0.5)
     shown = listing(map(quoted, examples[:3].to_pylist()), len(examples), limit=3)
     if splits:
-        before.notes.append(f"Read as teams: {shown}. If each is one name, give --team-separator none.")
+        told = before.notes if share == 1 else before.warnings
+        told.append(f"Read as teams: {shown}. If each is one name, give --team-separator none.")
     else:
+        typed = joiner.strip() or r"\n"
         told = before.warnings if spaced or share > 0.5 or recurs.any() else before.notes
-        told.append(
-            f'Read as single names: {shown}. If they are teams, give --team-separator "{joiner.strip()}".'
-        )
+        told.append(f'Read as single names: {shown}. If they are teams, give --team-separator "{typed}".')
     return splits
 
 

@@ -51,10 +51,14 @@ def _wide_roles(fields: list[Field]) -> tuple[Roles, str | None] | None:
         return None
     roles = {role: best_names(named) for role, named in roles.items()}
     seats = any(
-        names_people(f) and f.meaning.has("player") and not f.meaning.has("ordinal", "place") for f in fields
+        f.meaning.tags and f.meaning.has("player") and not f.meaning.has("ordinal", "place") for f in fields
     )
+    if seats and all(field.is_numeric for named in roles.values() for field in named):
+        return None
     scored = any(field.meaning.has("score", "result") for field in fields) and len(roles) == 2
     doubt = "the numbered columns may not be finishing places" if seats or scored else None
+    if any(len(named) > 1 for named in roles.values()):
+        doubt = "several columns have one place, and are read as tied, not as a team"
     return roles | {"event": _events(fields)}, doubt
 
 
