@@ -1,0 +1,50 @@
+"""Finished engine work on disk, so that no position is analysed twice."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from foosrank_pp.records.errors import InputError
+from foosrank_pp.records.moves import Judge
+
+# The version is in the name, so releases that value moves differently can share a folder.
+FILE_NAME = "move-values-v1.sqlite"
+
+_SCHEMA = """CREATE TABLE IF NOT EXISTS move_values (
+    engine TEXT, depth INTEGER, position TEXT, centipawns TEXT, PRIMARY KEY (engine, depth, position)
+) WITHOUT ROWID"""
+
+
+class Cache:
+    def __init__(self, database: sqlite3.Connection, judge: Judge) -> None:
+        self._database, self._judge = database, (judge.engine, judge.depth)
+
+    def get(self, position: str) -> list[int] | None:
+        query = "SELECT centipawns FROM move_values WHERE engine = ? AND depth = ? AND position = ?"
+        row = self._database.execute(query, (*self._judge, position)).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def put(self, valued: Iterable[tuple[str, list[int]]]) -> None:
+        rows = [(*self._judge, position, json.dumps(values)) for position, values in valued]
+        with self._database:
+            self._database.executemany("INSERT OR REPLACE INTO move_values VALUES (?, ?, ?, ?)", rows)
+
+
+@contextmanager
+def open_cache(folder: Path, judge: Judge) -> Iterator[Cache]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot keep the cache in {folder}: {error.strerror}. Give another --cache."
+        ) from error
+    try:
+        with closing(sqlite3.connect(folder / FILE_NAME, timeout=60)) as database:
+            database.execute(_SCHEMA)
+            yield Cache(database, judge)
+    except (sqlite3.Error, json.JSONDecodeError) as error:
+        raise InputError(
+            f"Cannot use the cache {folder / FILE_NAME}: {error}. Delete it, or give another --cache."
+        ) from error

@@ -1,0 +1,168 @@
+"""Which moves share a competence."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from foosrank_pp.chess.seats import Seat, known_date, spelling_key
+from foosrank_pp.records.arrays import Integers
+from foosrank_pp.records.errors import InputError, counted
+from foosrank_pp.records.moves import PHASES, Choices, Moves
+
+
+class By(StrEnum):
+    player = "player"
+    elo_band = "elo-band"
+    era = "era"
+    file = "file"
+    phase = "phase"
+    all = "all"
+
+
+LACKING: dict[str, str] = {
+    By.player: "no player's name",
+    By.elo_band: "no Elo",
+    By.era: "no date within an --era",
+}
+"""Why a side can belong to no group."""
+
+
+@dataclass(frozen=True)
+class Period:
+    """From `first` to `last` inclusive, both YYYY-MM-DD."""
+
+    first: str
+    last: str
+
+    @classmethod
+    def between(cls, since: str | None, until: str | None) -> Self:
+        """Each end is a year, a month or a day; None leaves it open."""
+        for end in filter(None, (since, until)):
+            if known_date(end).split("-") != [part.zfill(2) for part in re.split("[./-]", end)]:
+                raise InputError(f'"{end}" is not a date. Write YYYY, YYYY-MM or YYYY-MM-DD.')
+        period = cls(_first_day(known_date(since or "0000")), _last_day(known_date(until or "9999")))
+        if period.first > period.last:
+            raise InputError(f"The period from {since} to {until} ends before it starts.")
+        return period
+
+    @classmethod
+    def parse(cls, era: str) -> Self:
+        if not (ends := re.fullmatch(r"(\d{4})[-–](\d{4})", era) or re.fullmatch(r"(.*?)(?:\.\.(.*))?", era)):
+            raise InputError(f'"{era}" is not an era. Write 1920-1927 or 2012-01..2012-06.')
+        return cls.between(ends[1], ends[1] if ends[2] is None else ends[2])
+
+    def holds(self, date: str) -> bool:
+        return bool(date) and self.first <= _first_day(date) and _last_day(date) <= self.last
+
+    def cannot_place(self, date: str) -> bool:
+        """Whether a date is missing, or so vague that it could lie inside or outside."""
+        overlaps = not date or (self.first <= _last_day(date) and _first_day(date) <= self.last)
+        return overlaps and not self.holds(date)
+
+
+def _first_day(date: str) -> str:
+    return (date + "-01-01")[:10]
+
+
+def _last_day(date: str) -> str:
+    return date + "-12-31"[len(date) - 4 :]
+
+
+@dataclass(frozen=True)
+class Grouping:
+    by: By | str = By.all
+    band_width: int = 200
+    eras: tuple[str, ...] = ()
+    """For `By.era`: each as 1920-1927 or 2012-01..2012-06."""
+    phases: bool = False
+    """Split every group into opening, middlegame and endgame."""
+
+    def __post_init__(self) -> None:
+        if self.by not in By:
+            raise InputError(f'Cannot group by "{self.by}". Choose from {", ".join(By)}.')
+        if self.band_width < 1:
+            raise InputError("--band-width must be at least 1.")
+        if bool(self.eras) != (self.by == By.era):
+            raise InputError("--by era and --era go together, as in: --era 1920-1927 --era 2008-2012")
+        periods = [Period.parse(era) for era in self.eras]
+        if any(a.first <= b.last and b.first <= a.last for a, b in combinations(periods, 2)):
+            raise InputError("The eras overlap. Give each game one --era at most.")
+
+    def group_of(self, seat: Seat) -> str:
+        """The name of the seat's group; empty where its tags do not tell."""
+        match self.by:
+            case By.player:
+                return seat.player
+            case By.elo_band if math.isnan(seat.elo):
+                return ""
+            case By.elo_band:
+                floor = int(seat.elo // self.band_width * self.band_width)
+                return f"{floor}-{floor + self.band_width - 1}"
+            case By.era:
+                return next((era for era in self.eras if Period.parse(era).holds(seat.date)), "")
+            case By.file:
+                return seat.source
+        return "all"
+
+    def arrange(self, moves: Moves) -> Choices:
+        """Bands come in rising order, eras as given, and other groups as they first appear."""
+        seat_of_position, seats = seats_in(moves)
+        names = [self.group_of(seat) for seat in seats]
+        if lacking := names.count(""):
+            raise InputError(
+                f"Cannot group by {self.by}: {LACKING.get(self.by)} for {counted(lacking, 'side')}. "
+                "Read the games with this grouping in the selection, which leaves such sides out."
+            )
+        if self.by == By.player:
+            first_spelling = {spelling_key(name): name for name in reversed(names)}
+            names = [first_spelling[spelling_key(name)] for name in names]
+        order = list(self.eras or dict.fromkeys(names))
+        if self.by == By.elo_band:
+            order.sort(key=lambda band: int(band.rpartition("-")[0]))
+        labels = pd.Series(np.array(names, object)[seat_of_position], dtype="str")
+        if self.phases or self.by == By.phase:
+            phase = moves.positions["phase"]
+            if not phase.isin(PHASES).all():
+                raise InputError(f"Splitting by phase needs a column `phase` that holds {', '.join(PHASES)}.")
+            if self.by == By.phase:
+                return choices_by_label(moves, phase, list(PHASES))
+            labels, order = labels + ": " + phase, [f"{name}: {part}" for name in order for part in PHASES]
+        ordered = self.phases or self.by not in (By.player, By.file)
+        return replace(choices_by_label(moves, labels, order), ordered=ordered)
+
+
+def seats_in(moves: Moves) -> tuple[Integers, list[Seat]]:
+    """The seat of each position, and the seats in order of appearance."""
+    seat_of_position = moves.positions.groupby(["game", "side"], sort=False).ngroup().to_numpy()
+    rows = moves.positions.drop_duplicates(["game", "side"])[list(Seat._fields)]
+    return seat_of_position, [Seat(*row) for row in rows.itertuples(index=False)]
+
+
+def choices_by_label(moves: Moves, labels: "pd.Series[str]", order: list[str]) -> Choices:
+    """Group the positions by their labels; those of `order` that label nothing are dropped."""
+    if not len(moves):
+        raise InputError("There are no moves to fit.")
+    present = set(labels)
+    groups = [label for label in order if label in present]
+    positions = moves.positions.assign(group=pd.Index(groups).get_indexer(pd.Index(labels)))
+    keys = ["game", "side", "group"]
+    firsts = positions.drop_duplicates(keys)
+    titles = firsts["title"] + ", " + firsts["side"]
+    repeat = titles.groupby(titles).cumcount()
+    return Choices(
+        moves.values,
+        moves.starts,
+        positions["played"].to_numpy(),
+        positions.groupby(keys, sort=False).ngroup().to_numpy(),
+        firsts["group"].to_numpy(),
+        pd.factorize(firsts["game"])[0],
+        tuple(titles.where(repeat == 0, titles + ", part " + (repeat + 1).astype("str"))),
+        tuple(groups),
+        moves.judge,
+    )

@@ -1,0 +1,98 @@
+"""Split a PGN file of any size into games, without yet reading their moves.
+
+python-chess's own reader passes over what it cannot parse and ends a game at any blank line, so it
+would shorten games silently. Here every character belongs to some game.
+"""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow as pa
+from bs4 import UnicodeDammit
+
+from foosrank_pp.records.errors import InputError
+
+RESULT = r"(?:1-0|0-1|1/2-1/2|½-½|\*)"
+COMMENT = re.compile(r"\{[^}]*\}|;.*")
+
+_TAG = re.compile(r"""\[\s*(\w+)\s*["“](.*?)["”]\s*\](?=\s*(?:$|[\[{;\d*]))""")
+_GAME_END = re.compile(RESULT + "$")
+# Joining files that lack a last newline leaves a game's first tag behind the result of the one before.
+_JOINT = re.compile(rf'({RESULT})[\s\ufeff]*(?=\[\w+ ")')
+
+
+@dataclass
+class GameText:
+    file: str
+    line: int
+    tags: dict[str, str] = field(default_factory=dict)
+    """By lower-case name."""
+    lines: list[str] = field(default_factory=list)
+
+    @property
+    def movetext(self) -> str:
+        """Moves and variations, without comments."""
+        return COMMENT.sub(" ", "\n".join(self.lines)).strip()
+
+    def tag(self, name: str) -> str:
+        """A tag's value; empty where it is missing or marked unknown."""
+        value = " ".join(self.tags.get(name, "").split())
+        return value if value.strip("?-") else ""
+
+
+def split_games(path: Path) -> Iterator[GameText]:
+    """The games of a plain, .gz, .bz2 or .zst file. Stray text comes as a game without tags."""
+    return (game for game in _stretches(path) if game.tags or game.movetext)
+
+
+def _stretches(path: Path) -> Iterator[GameText]:
+    game = GameText(path.name, 1)
+    for number, line in _lines(path):
+        while line.startswith("[") and (tag := _TAG.match(line)):
+            name = tag[1].lower()
+            if game.lines or not game.tags or (name in game.tags and name in ("event", "white")):
+                yield game
+                game = GameText(path.name, number)
+            game.tags[name] = re.sub(r'\\(["\\])', r"\1", tag[2]) if "\\" in tag[2] else tag[2]
+            line = line[tag.end() :].lstrip()
+        if not line or (line.startswith(("%", ";")) and "}" not in line):
+            continue
+        if not game.tags and not game.lines:
+            game.line = number
+        game.lines.append(line)
+        if _GAME_END.search(line[-7:]) and _is_finished(game.movetext):
+            yield game
+            game = GameText(path.name, number)
+    yield game
+
+
+def _is_finished(movetext: str) -> bool:
+    """Whether a result at the end of a line was the game's, not part of a comment or a variation."""
+    closed = "{" not in movetext and movetext.count("(") <= movetext.count(")")
+    return closed and _GAME_END.search(movetext[-7:]) is not None
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    try:
+        with io.BufferedReader(pa.input_stream(path, compression="detect")) as stream:
+            for number, raw in enumerate((part for piece in stream for part in piece.splitlines()), 1):
+                if b"\0" in raw:
+                    raise InputError(
+                        f"{path}, line {number}: this is UTF-16 or binary data, not PGN text. Save it as "
+                        "UTF-8, unpack it, or end its name in .gz, .bz2 or .zst if it is compressed so."
+                    )
+                line = _text(raw).strip("\ufeff\x1a \t\xa0")
+                for part in _JOINT.sub("\\1\n", line).split("\n") if "[" in line[1:] else [line]:
+                    yield number, part
+    except OSError as error:
+        raise InputError(f"Cannot read {path} to its end: {error}. Copy or download it again.") from error
+
+
+def _text(line: bytes) -> str:
+    # Line by line, since collections are joined from files in UTF-8 and in the standard's Latin-1.
+    if line.isascii():
+        return line.decode()
+    return UnicodeDammit(line, ["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""

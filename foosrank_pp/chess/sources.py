@@ -1,0 +1,63 @@
+"""One selection over any mix of PGN files and moves that are already valued."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from foosrank_pp.chess.grouping import seats_in
+from foosrank_pp.chess.selection import Picker, Selection
+from foosrank_pp.chess.settings import DEFAULT_DEPTH, Engine
+from foosrank_pp.records.errors import InputError
+from foosrank_pp.records.moves import Judge, Moves, common_judge, join_moves
+from foosrank_pp.records.progress import Progress
+
+
+def gather(
+    sources: Sequence[Path | Moves], selection: Selection, engine: Engine, progress: Progress
+) -> Moves:
+    """The selected moves in the order of their sources. Only PGN needs python-chess and an engine."""
+    judges = [source.judge for source in sources if isinstance(source, Moves)]
+    depth = engine.depth or (judges[0].depth if judges else None) or DEFAULT_DEPTH
+    has_pgn = len(judges) < len(sources)
+    if has_pgn:
+        if find_spec("chess") is None:
+            raise InputError('Reading PGN needs python-chess. In the checkout, run: pip install ".[chess]"')
+        from foosrank_pp.chess.analysis import read_positions, value_positions
+        from foosrank_pp.chess.engine import engine_name
+
+        judges.append(Judge(engine_name(engine.uci), depth))
+    judge = common_judge(judges)
+    if engine.depth not in (None, judge.depth):
+        raise InputError(f"These moves were valued by {judge}. Leave out --depth, or analyse the PGN again.")
+
+    picker = Picker(selection)
+    picked = [
+        _pick(source, picker) if isinstance(source, Moves) else read_positions(source, picker, progress)
+        for source in sources
+    ]
+    warnings = picker.finish()
+    unvalued = [part for part in picked if isinstance(part, pd.DataFrame)]
+    valued = iter(value_positions(unvalued, judge, engine, progress) if has_pgn else [])
+    moves = join_moves([part if isinstance(part, Moves) else next(valued) for part in picked])
+    return replace(moves, warnings=(*moves.warnings, *warnings))
+
+
+def _pick(moves: Moves, picker: Picker) -> Moves:
+    seat_of_position, seats = seats_in(moves)
+    late = moves.positions["move_number"].to_numpy() > picker.selection.skip_opening
+    has_moves = np.bincount(seat_of_position, late) > 0
+    games = moves.positions.drop_duplicates(["game", "side"])["game"].tolist()
+    player = np.full(len(seats), None, object)
+    for game, numbers in groupby(range(len(seats)), games.__getitem__):
+        number_of_side = {seats[number].side: number for number in numbers}
+        candidates = picker.candidates([seats[number] for number in number_of_side.values()])
+        with_moves = {side for side, number in number_of_side.items() if has_moves[number]}
+        for seat in picker.admit(game, candidates, with_moves):
+            player[number_of_side[seat.side]] = seat.player
+    renamed = moves.positions.assign(player=pd.array(player[seat_of_position], dtype="str"))
+    return replace(moves, positions=renamed).where(late & pd.notna(player)[seat_of_position])
