@@ -1,0 +1,210 @@
+"""Chess competence: skill on an absolute scale, from how a player's moves compare with an engine's.
+
+moves = fr.competence.analyse("games.pgn")
+fit = fr.competence.fit(moves, by="player", seed=1)
+fit.groups()
+"""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from foosrank_pp.checks.competence import against_grid
+from foosrank_pp.checks.competence import competence_checks as check
+from foosrank_pp.checks.convergence import convergence_checks
+from foosrank_pp.chess.grouping import By, Grouping
+from foosrank_pp.chess.saved import load_analysis, save_analysis
+from foosrank_pp.chess.selection import Selection
+from foosrank_pp.chess.settings import Engine
+from foosrank_pp.chess.sources import gather
+from foosrank_pp.chess.value_table import moves_from_cells
+from foosrank_pp.evaluation.competence import held_out
+from foosrank_pp.evaluation.competence.permutation import PermutationTest, game_scores, permutation_test
+from foosrank_pp.evaluation.competence.screening import Screening, contrast, require_alpha
+from foosrank_pp.execution import Workers
+from foosrank_pp.inference.competence import CompetenceFit
+from foosrank_pp.inference.settings import Sampling, fresh_seed
+from foosrank_pp.reading.sources import tables_of
+from foosrank_pp.records.arrays import Flags, Floats
+from foosrank_pp.records.errors import ConvergenceWarning, InputError
+from foosrank_pp.records.examples import example_path
+from foosrank_pp.records.files import PathLike
+from foosrank_pp.records.moves import FIVE_SIGMA, Choices, Likelihood, Moves
+from foosrank_pp.records.progress import Progress, silent
+from foosrank_pp.reference.competence.grid import single_posterior
+from foosrank_pp.reference.competence.likelihood import competence_at
+from foosrank_pp.report.competence import plot_competence, plot_difference, plot_games, plot_likelihoods
+
+__all__ = [
+    "FIVE_SIGMA", "By", "CompetenceFit", "Engine", "Grouping", "Likelihood", "Moves", "Screening",
+    "Selection", "Workers", "against_grid", "analyse", "build", "check", "compare_likelihoods", "example",
+    "fit", "grid_posterior", "permutation_tests", "plot_competence", "plot_difference", "plot_games",
+    "plot_likelihoods", "save_analysis", "screen",
+]  # fmt: skip
+
+type Source = PathLike | pd.DataFrame | Moves
+
+_TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".jsonl"}
+_TARGET_ACCEPT = 0.9
+
+
+def analyse(
+    *sources: Source,
+    selection: Selection | None = None,
+    engine: Engine | None = None,
+    progress: Progress = silent,
+) -> Moves:
+    """The selected moves of PGN files, saved analyses or tables of values. Only PGN goes to the engine.
+
+    The result's `warnings` account for the games that could not be used.
+    """
+    if not sources:
+        raise InputError("Give at least one PGN file, saved analysis or table of values.")
+    return gather(
+        [_open(source) for source in sources], selection or Selection(), engine or Engine(), progress
+    )
+
+
+def example() -> Moves:
+    """The bundled analysis of games that Stockfish played at limited strengths."""
+    return load_analysis(example_path("chess_engine_games.parquet"))
+
+
+def fit(
+    moves: Moves,
+    by: str | Grouping = "player",
+    likelihood: str = "gaussian",
+    *,
+    hierarchical: bool = True,
+    seed: int | None = None,
+    draws: int | None = None,
+    chains: int | None = None,
+    target_accept: float | None = None,
+    progress: Progress = silent,
+) -> CompetenceFit:
+    """The posterior of each group's c. `hierarchical=False` gives the paper's single c for all its games."""
+    sampling = _sampling(seed, draws, chains, target_accept)
+    return _fit(_arrange(moves, by), moves.warnings, likelihood, hierarchical, sampling, progress)
+
+
+def build(
+    moves: Moves, by: str | Grouping = "player", likelihood: str = "gaussian", *, hierarchical: bool = True
+) -> Any:
+    """The plain `pm.Model` that `fit` samples, to extend or to sample by other means."""
+    from foosrank_pp.models import competence
+
+    return competence.build(_arrange(moves, by), _likelihood(likelihood), hierarchical)
+
+
+def grid_posterior(moves: Moves, likelihood: str = "gaussian") -> tuple[Floats, Floats]:
+    """The paper's method, with no sampling: values of one c for all the moves, and their probabilities."""
+    posterior = single_posterior(_arrange(moves, By.all), 0, _likelihood(likelihood))
+    return competence_at(posterior.nodes, _likelihood(likelihood)), posterior.masses
+
+
+def compare_likelihoods(
+    moves: Moves,
+    by: str | Grouping = "all",
+    likelihoods: Sequence[str] = tuple(Likelihood),
+    *,
+    progress: Progress = silent,
+) -> pd.DataFrame:
+    """The held-out log probability per move under each likelihood and under random play, best first."""
+    return held_out.compare_likelihoods(_arrange(moves, by), list(map(_likelihood, likelihoods)), progress)
+
+
+def screen(
+    baseline: Moves,
+    suspect: Moves,
+    likelihood: str = "gaussian",
+    *,
+    alpha: float = FIVE_SIGMA,
+    seed: int | None = None,
+    draws: int | None = None,
+    chains: int | None = None,
+    target_accept: float | None = None,
+    progress: Progress = silent,
+) -> Screening:
+    """Whether one player followed the engine more closely in the suspect games than in the baseline."""
+    require_alpha(alpha)
+    sampling = _sampling(seed, draws, chains, target_accept)
+    choices, notes = contrast(baseline, suspect)
+    test = permutation_test(game_scores(choices, _likelihood(likelihood)), choices.group_of_performance == 1)
+    return Screening(_fit(choices, notes, likelihood, True, sampling, progress), test, alpha)
+
+
+def permutation_tests(
+    moves: Moves, splits: Sequence[Flags], likelihood: str = "gaussian"
+) -> list[PermutationTest]:
+    """The test of `screen` alone, for many splits. Each marks the suspect sides, in order of appearance."""
+    scores = game_scores(_arrange(moves, By.all), _likelihood(likelihood))
+    if any(len(split) != len(scores) or split.all() or not split.any() for split in splits):
+        raise InputError(f"A split needs {len(scores)} flags, one for each side: some true and some false.")
+    return [permutation_test(scores, split) for split in splits]
+
+
+def _open(source: Source) -> Path | Moves:
+    """PGN stays a path, to be streamed."""
+    if isinstance(source, Moves):
+        return source
+    if not isinstance(source, pd.DataFrame):
+        source = Path(source)
+        try:
+            with source.open("rb") as file:
+                is_parquet = file.read(4) == b"PAR1"
+        except OSError as error:
+            raise InputError(f"Cannot read {source}: {error.strerror}.") from error
+        if is_parquet or source.suffix.lower() == ".parquet":
+            return load_analysis(source)
+        if source.suffix.lower() not in _TABLE_SUFFIXES:
+            return source
+    table, *others = tables_of(source)
+    if others or table.faults:
+        problem = "has several sheets" if others else f"line {table.faults[0][0]}: {table.faults[0][1]}"
+        raise InputError(f"{table.name} {problem}. Save the values as one plain table.")
+    cells = pd.DataFrame({n: column.cells.to_pandas() for n, column in enumerate(table.columns)})
+    cells = cells.set_axis(table.lines)
+    if table.headers:
+        cells = pd.concat([pd.DataFrame([table.headers], index=[-1]), cells])
+    return moves_from_cells(Path(table.name).name, cells)
+
+
+def _arrange(moves: Moves, by: str | Grouping) -> Choices:
+    return (by if isinstance(by, Grouping) else Grouping(by)).arrange(moves)
+
+
+def _likelihood(name: str) -> Likelihood:
+    if name not in Likelihood:
+        raise InputError(f'There is no likelihood "{name}". Choose from {", ".join(Likelihood)}.')
+    return Likelihood(name)
+
+
+def _sampling(
+    seed: int | None, draws: int | None, chains: int | None, target_accept: float | None
+) -> Sampling:
+    return Sampling(
+        draws=draws or Sampling.draws,
+        chains=chains or Sampling.chains,
+        target_accept=_TARGET_ACCEPT if target_accept is None else target_accept,
+        seed=fresh_seed() if seed is None else seed,
+    )
+
+
+def _fit(
+    choices: Choices,
+    notes: tuple[str, ...],
+    likelihood: str,
+    hierarchical: bool,
+    sampling: Sampling,
+    progress: Progress,
+) -> CompetenceFit:
+    from foosrank_pp.inference.competence.sampling import fit_competence
+
+    fitted = fit_competence(choices, _likelihood(likelihood), hierarchical, sampling, progress)
+    if failures := [check.message for check in convergence_checks(fitted.diagnostics) if not check.ok]:
+        warnings.warn(" ".join(failures), ConvergenceWarning, stacklevel=3)
+    return replace(fitted, warnings=notes)

@@ -1,0 +1,1 @@
+"""Judging likelihoods on held-out games, and suspect games against a baseline."""
