@@ -22,8 +22,9 @@ _KINDS = {
     "partner": "partner teammate mate",
     "name": "name names nom nombre nome naam namn navn имя 姓名",
     "id": "id ids no nr number",
-    "team": """team teams side t pair club colour color mannschaft equipe equipo equipa squadra ploeg lag
+    "team": """team teams side t pair club mannschaft equipe equipo equipa squadra ploeg lag
         druzyna команда""",
+    "colour": "colour color farbe couleur",
     "score": """score scores scored s goals goal tore buts goles gol gols golos reti doelpunten mal bramki
         punteggio marcador placar счет голы 比分 得分""",
     "points": "points point pts sets games frames legs punkte puntos pontos punti punten poang очки",
@@ -138,6 +139,8 @@ def _words(header: str) -> list[str]:
     header = re.sub(r"['’]s\b|\((s|optional|if any)\)", "", header, flags=re.IGNORECASE)
     header = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", header)
     text = " ".join(re.findall(r"\d+|[^\W\d_]+", plain(header)))
+    # Half a name identifies nobody, and its "first" is no ordinal.
+    text = text.replace("first name", "forename")
     words: list[str] = []
     for word in _SHORT_FOR.get(text, text).split():
         parts = None if word in _KIND_OF or word in _TAG_OF else _RUN_TOGETHER.fullmatch(word)

@@ -74,6 +74,7 @@ def test_wide_placings_are_the_long_ones(samples):
         ("A1,A2,B1,B2,ScoreA,ScoreB ~ a,b,c,d,10,4", ["a+b 10:4 c+d"]),
         ("player1_team1,player1_team2,player2_team1,player2_team2,score ~ a,c,b,d,1:0", ["a+b 1:0 c+d"]),
         ("Home Team,Home Player,Away Team,Away Player,Home Goals,Away Goals ~ X,a,Y,b,1,2", ["a 1:2 b"]),
+        ("P1,P1 Team,P1 Colour,P2,P2 Team,P2 Colour,Score ~ a,X,red,b,Y,blue,1-2", ["a 1:2 b"]),
         ("player a,player b,winner ~ ann,bo,Bo ~ ann,bo,draw", ["ann 0:1 bo", "ann 0.5:0.5 bo"]),
         ("player 1,player 2,winner ~ 2,1,1 ~ 2,3,2", ["2 0:1 1", "2 1:0 3"]),
         ("team1,team2,winner ~ x,y,2 ~ x,y,Team 1", ["x 0:1 y", "x 1:0 y"]),
@@ -85,6 +86,7 @@ def test_wide_placings_are_the_long_ones(samples):
         (",Red,,,Blue,, ~ No,Front,Back,Score,Front,Back,Score ~ 1,a,b,10,c,d,3", ["a+b 10:3 c+d"]),
         ("match,player,result ~ 1,a,win ~ 1,c,loss ~ 1,b,win ~ 1,d,loss", ["a+b 1:0 c+d"]),
         ("game,player,side,goals ~ 1,a,away,1 ~ 1,b,home,2", ["b 2:1 a"]),
+        ("game,player,colour,goals ~ 1,a,blue,1 ~ 1,b,red,2", ["b 2:1 a"]),
         ("race,driver,team,position ~ R,c,Y,DNF ~ R,b,X,2nd ~ R,a,X,1", ["a=1 b=2 c=inf"]),
         ("event,player,team,place ~ E,a,X,2 ~ E,b,Y,1 ~ E,c,X,2", ["b=1 a+c=2"]),
         ("Players,Winner,Runner-up,Third ~ 9,a,b,c", ["a=1 b=2 c=3"]),
@@ -122,6 +124,7 @@ def test_an_open_layout_is_refused_with_the_option_that_settles_it(
     ("text", "cause"),
     [
         ("p1,p2,p3,p4,winner ~ a,b,c,d,a", "which side"),
+        ("first name,last name,place ~ a,x,1 ~ a,y,2", "who played"),
         ("p1,p2,score ~ a,b,4", "whose score"),
         ("date,played,winner,loser ~ 2024-01-01,2024-02-02,a,b", "could be the date"),
         ("team1,team2,winner ~ x,y,0 ~ x,y,1", "line 2, column winner"),

@@ -60,7 +60,7 @@ def test_frames_with_lists_categories_and_gaps(summary):
 
 def test_a_frame_that_took_a_title_for_its_header(samples):
     path = samples / "layouts/workbook.xlsx"
-    assert read(pd.read_excel(path)).to_frame().equals(read(path).to_frame())
+    assert read(pd.read_excel(path, engine="calamine")).to_frame().equals(read(path).to_frame())
 
 
 def test_other_encodings_are_named_by_the_user():

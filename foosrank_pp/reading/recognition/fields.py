@@ -58,5 +58,10 @@ def best_names(fields: list[Field]) -> list[Field]:
     """Players rather than their club, and names rather than ids."""
     partners = [field for field in fields if field.meaning.has("partner")]
     leads = [field for field in fields if field not in partners]
-    leads = preferring(leads, lambda m: not m.has("id"), lambda m: m.has("player") or not m.has("team"))
+    leads = preferring(
+        leads,
+        lambda m: not m.has("id"),
+        lambda m: m.has("player") or not m.has("team"),
+        lambda m: not m.has("team"),
+    )
     return leads + preferring(partners, lambda m: not m.has("id"))

@@ -84,7 +84,8 @@ def _entrant_roles(fields: list[Field]) -> tuple[Roles, str | None]:
     ]
     players = best_names([field for field in people if field not in teams])
     players = preferring(players, lambda m: m.has("player", "partner"))
-    teams = preferring(teams, lambda m: not m.has("id"))
+    colours = [field for field in fields if field.meaning.has("colour")]
+    teams = preferring(teams, lambda m: not m.has("id")) or colours
     roles = {"player": players, "team": teams} if players else {"player": teams}
     ids = [f for f in fields if f.meaning.kinds == {"id"} and 2 * len(f.cells.values) <= len(f.cells.codes)]
     roles["event"] = _events(fields) or ids

@@ -14,24 +14,47 @@ from foosrank_pp.reading.vocabulary import LOSER, WINNER
 
 _SIDE_ROLES = {"outcome": ("winner", "loser"), "venue": ("home", "away"), "colour": ("colour_a", "colour_b")}
 
+type _Sides = dict[int, list[Field]]
+"""The fields of two sides under the ranks of their tags, side A first."""
+
 
 def game_roles(fields: list[Field]) -> tuple[Roles, str | None] | None:
-    pairs = [
-        field
-        for field in fields
-        if field.meaning.has("score", "points", "set", "result")
-        and field.cells.mostly(shapes.SCORE_PAIR)
-        and not field.cells.mostly(shapes.NUMBER)
-    ]
-    counts = [
-        field
-        for field in fields
-        if field not in pairs
-        and field.meaning.only("score", "points", "set", "result", "event", "ordinal", *PEOPLE)
-        and field.meaning.has("score", "points", "set")
-        and (field.cells.sample or not field.meaning.has("set"))
-    ]
-    results = [field for field in fields if field not in pairs + counts and is_result(field)]
+    """The roles and any doubt about them, or None where the players do not fall into two sides."""
+    pairs = [field for field in fields if _holds_both_scores(field)]
+    counts = [field for field in fields if field not in pairs and _holds_a_score(field)]
+    people, results = _people_and_results([field for field in fields if field not in pairs + counts])
+    if (found := _sides(people, counts)) is None:
+        return None
+    family, sides = found
+    roles, doubt = _score_roles(pairs, counts, family, sides)
+    roles |= dict(zip(_SIDE_ROLES.get(family, ("side_a", "side_b")), _players(sides), strict=True))
+
+    placed = [field for side in sides.values() for field in side]
+    strays = [f for f in people if f not in placed and f.meaning.tags and f.meaning.has("player")]
+    if any(field.meaning.rank("outcome") is None for field in strays):
+        doubt = "some player columns belong to neither side"
+    if family != "outcome":
+        roles["winner"] = best_names([field for field in people if WINNER in field.meaning.tags])[:1]
+    if result := next((field for field in results if LOSER not in field.meaning.tags), None):
+        roles["result_b" if result.meaning.rank(family) == max(sides) else "result"] = [result]
+    for kind in ("draw", "neutral"):
+        roles[kind] = [f for f in fields if f.meaning.has(kind) and f.meaning.only(kind, "event")]
+    return roles, doubt
+
+
+def _holds_both_scores(field: Field) -> bool:
+    return field.meaning.has("score", "points", "set", "result") and field.cells.mostly(shapes.SCORE_PAIR)
+
+
+def _holds_a_score(field: Field) -> bool:
+    meaning = field.meaning
+    unplayed_set = meaning.has("set") and not field.cells.sample
+    allowed = meaning.only("score", "points", "set", "result", "event", "ordinal", *PEOPLE)
+    return allowed and meaning.has("score", "points", "set") and not unplayed_set
+
+
+def _people_and_results(fields: list[Field]) -> tuple[list[Field], list[Field]]:
+    results = [field for field in fields if is_result(field)]
     people = [field for field in fields if names_people(field)]
     # A player may be called X or 1, but winners and losers are not all called so.
     by_outcome = [field for field in people if field.meaning.rank("outcome") is not None]
@@ -40,57 +63,35 @@ def game_roles(fields: list[Field]) -> tuple[Roles, str | None] | None:
     # Under a bare "winner", a 0 could be the first side or the second.
     if not _two_sides(people, "rival"):
         results = [f for f in results if f.meaning.kinds or len(f.meaning.tags) > 1 or not f.is_numeric]
-    people = [field for field in people if field not in results]
-    found = _sides(people, counts)
-    if found is None:
-        return None
-    family, sides = found
-    first, second = (best_names(side) for side in sides.values())
-    # "Winner, Loser, W1, L1": numbers beside the names of both sides are not team mates.
-    if all(
-        {field.is_numeric for field in side if field.cells.sample} == {True, False}
-        for side in (first, second)
-    ):
-        first, second = ([f for f in side if f.meaning.kinds or not f.is_numeric] for side in (first, second))
-    role_a, role_b = _SIDE_ROLES.get(family, ("side_a", "side_b"))
-    roles: Roles = {role_a: first, role_b: second}
+    return [field for field in people if field not in results], results
 
-    doubt = None
-    if any(
-        field.meaning.tags and field.meaning.rank("outcome") is None
-        for field in people
-        if not any(field in side for side in sides.values()) and field.meaning.has("player")
-    ):
-        doubt = "some player columns belong to neither side"
-    scores = _scores(counts, family, sides)
+
+def _players(sides: _Sides) -> list[list[Field]]:
+    named = [best_names(side) for side in sides.values()]
+    # "Winner, Loser, W1, L1": numbers beside the names of both sides are not team mates.
+    if all({f.is_numeric for f in side if f.cells.sample} == {True, False} for side in named):
+        return [[f for f in side if f.meaning.kinds or not f.is_numeric] for side in named]
+    return named
+
+
+def _score_roles(
+    pairs: list[Field], counts: list[Field], family: str, sides: _Sides
+) -> tuple[Roles, str | None]:
+    """The finest scores there are: by set, then by side, then in one cell."""
     per_set = [field for field in pairs if field.meaning.has("set")]
     if per_set and not any(field.meaning.has("set") for field in counts):
-        roles["score"] = per_set
-    elif scores:
-        roles |= scores
-        if len(next(iter(scores.values()))) > 1 and not all(
-            f.meaning.has("set") for f in scores.get("score_a", ())
-        ):
-            doubt = "several columns could be a side's score"
-    elif pairs:
-        roles["score"] = preferring(pairs, lambda m: m.has("score"))[:1]
-        if len(preferring(pairs, lambda m: m.has("score"))) > 1:
-            doubt = "several columns could be the score"
-    elif any(field.meaning.has("score") and field.cells.sample for field in counts):
-        doubt = "it is not clear whose score is given"
-        roles["loser_score"] = counts[:1]
-
-    if family != "outcome":
-        roles["winner"] = best_names([f for f in people if WINNER in f.meaning.tags])[:1]
-    for field in results:
-        if field.meaning.rank("outcome") != LOSER[1] and not ("result" in roles or "result_b" in roles):
-            roles["result_b" if field.meaning.rank(family) == list(sides)[1] else "result"] = [field]
-    for kind in ("draw", "neutral"):
-        roles[kind] = [f for f in fields if f.meaning.has(kind) and f.meaning.only(kind, "event")]
-    return roles, doubt
+        return {"score": per_set}, None
+    if roles := _scores_by_side(counts, family, sides):
+        clear = all(len(own) == 1 or own[0].meaning.has("set") for own in roles.values())
+        return roles, None if clear else "several columns could be a side's score"
+    if pairs := preferring(pairs, lambda m: m.has("score")):
+        return {"score": pairs[:1]}, None if len(pairs) == 1 else "several columns could be the score"
+    if lone := [field for field in counts if field.meaning.has("score") and field.cells.sample]:
+        return {"loser_score": lone[:1]}, "it is not clear whose score is given"
+    return {}, None
 
 
-def _sides(people: list[Field], counts: list[Field]) -> tuple[str, dict[int, list[Field]]] | None:
+def _sides(people: list[Field], counts: list[Field]) -> tuple[str, _Sides] | None:
     """The family of words that splits the players in two, and the columns of each side."""
     families = list(dict.fromkeys(family for field in people for family, _ in field.meaning.tags))
     splits = {family: sides for family in families if (sides := _two_sides(people, family))}
@@ -114,7 +115,7 @@ def _sides(people: list[Field], counts: list[Field]) -> tuple[str, dict[int, lis
     return None
 
 
-def _scores(counts: list[Field], family: str, sides: dict[int, list[Field]]) -> Roles:
+def _scores_by_side(counts: list[Field], family: str, sides: _Sides) -> Roles:
     def best(fields: list[Field]) -> list[Field]:
         return preferring(
             fields,
@@ -146,9 +147,9 @@ def _scores(counts: list[Field], family: str, sides: dict[int, list[Field]]) -> 
     return dict(zip(roles, map(best, in_order.values()), strict=True))
 
 
-def _two_sides(fields: list[Field], family: str) -> dict[int, list[Field]] | None:
+def _two_sides(fields: list[Field], family: str) -> _Sides | None:
     """The fields under each of a family's two sides, side A first."""
-    groups: dict[int, list[Field]] = {}
+    groups: _Sides = {}
     for field in fields:
         rank = field.meaning.rank(family)
         # Whoever is not the opponent is the first side.
