@@ -75,21 +75,15 @@ def _scores(table: Table, layout: Layout, findings: Findings) -> Floats | None:
             high = np.full(len(table), float(layout.target or 0))
             findings.reject_cells(table, low >= high, layout["loser_score"][0], f"less than {layout.target}")
         return np.column_stack([high, low])[:, None]
-    if "score" in layout:
-        parts = [_sets(table, column, column != layout["score"][0], findings) for column in layout["score"]]
-        return np.concatenate(parts, axis=1)[..., :: _written_order(table, layout, layout["score"][0])]
+    if columns := layout["score"] or layout["score_ba"]:
+        parts = [_sets(table, column, column != columns[0], findings) for column in columns]
+        return np.concatenate(parts, axis=1)[..., :: _written_order(layout)]
     return None
 
 
-def _written_order(table: Table, layout: Layout, column: int) -> int:
-    """-1 where "10-7" or "won" speaks of side B first, because that side comes first in the file."""
-    assert layout.side_roles is not None
-    first, second = (min(layout[role]) for role in layout.side_roles)
-    meaning = meaning_of(table.header(column))
-    # A chess result always starts with White.
-    is_chess = meaning_of(table.header(first)).rank("colour") == 0 and meaning.has("result")
-    marked = SIDE_ROLES[layout.side_roles] is not None
-    return -1 if marked and second < first and not meaning.tags and not is_chess else 1
+def _written_order(layout: Layout) -> int:
+    """-1 where a score in one cell starts with side B."""
+    return 1 if "score" in layout else -1
 
 
 def _sets(table: Table, column: int, optional: bool, findings: Findings) -> Floats:
@@ -112,10 +106,10 @@ def _agreeing(scores: Floats, stated: Floats, table: Table, layout: Layout, find
     """The scores with side A first, checked against any winner that the row names."""
     margins = np.nan_to_num(scores[..., 0] - scores[..., 1])
     lead = np.sign(np.sign(margins).sum(axis=1))
-    one_cell = "score" in layout and "score_a" not in layout
+    one_cell = ("score" in layout or "score_ba" in layout) and "score_a" not in layout
     if "loser_score" in layout:
         flipped = stated < 0
-    elif one_cell and (lead * _written_order(table, layout, layout["score"][0]) >= 0).all():
+    elif one_cell and (lead * _written_order(layout) >= 0).all():
         # The higher score always comes first, so it is the winner's.
         flipped = lead * stated < 0
         if flipped.any():
@@ -183,8 +177,7 @@ def _coded_results(table: Table, layout: Layout, role: str) -> Floats:
             initials[initial] = np.nan if initial in initials else sign
     else:
         sign_of_tag |= {("number", 1): 1, ("number", 2): -1, ("letter", 0): 1, ("letter", 1): -1}
-    order = _written_order(table, layout, layout[role][0])
-    view = -1 if role == "result_b" else order
+    view = -1 if role == "result_b" else 1
     numbers = {cells.number(text) for text in column.texts}
     if {0, 2} <= numbers and role == "winner":
         initials["0"] = 0
@@ -194,7 +187,7 @@ def _coded_results(table: Table, layout: Layout, role: str) -> Floats:
         if plain(text) in initials:
             return initials[plain(text)]
         if len(pairs := cells.sets(text)) == 1:
-            return order * float(np.sign(pairs[0][0] - pairs[0][1]))
+            return view * float(np.sign(pairs[0][0] - pairs[0][1]))
         if value in (0, 1) and role != "winner" and 2 not in numbers:
             # Beside -1, a zero is a draw.
             return (value if -1 in numbers else 2 * value - 1) * view

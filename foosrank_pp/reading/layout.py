@@ -20,7 +20,17 @@ SIDE_ROLES: dict[tuple[str, str], SideMarking | None] = {
     ("colour_a", "colour_b"): "colour",
     ("winner", "loser"): None,
 }
-OUTCOME_ROLES = ("score_a", "score_b", "score", "winner_score", "loser_score", "result", "result_b", "draw")
+OUTCOME_ROLES = (
+    "score_a",
+    "score_b",
+    "score",
+    "score_ba",
+    "winner_score",
+    "loser_score",
+    "result",
+    "result_b",
+    "draw",
+)
 _ENTRANT_ROLES = ("event", "player", "team", "place", "place_of", "points")
 _ROLES = ("date", *_ENTRANT_ROLES, *(role for pair in SIDE_ROLES for role in pair), *OUTCOME_ROLES, "neutral")
 _SINGLE_ROLES = ("winner_score", "loser_score", "result", "result_b", "draw", "neutral", "team")
@@ -92,7 +102,7 @@ class Layout:
             return "only the loser's score is given, so target must say what the winner scored"
         if "winner_score" in self and "loser_score" not in self:
             return "the winner has a score but the loser has none"
-        if not has_winner and "score_a" not in self and "score" not in self:
+        if not has_winner and not any(role in self for role in ("score_a", "score", "score_ba")):
             return "no column says who won"
         return None
 

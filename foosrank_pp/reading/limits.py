@@ -8,6 +8,7 @@ LIMITS = {
     "rows": 20_000_000,
     "columns": 2_000,
     "cells": 200_000_000,
+    "cells in a sheet": 30_000_000,
     "games": 20_000_000,
     "players": 1_000_000,
 }

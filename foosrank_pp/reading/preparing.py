@@ -75,6 +75,10 @@ def _understood(table: Table, settings: Settings) -> Prepared:
     table = with_header(table, settings, findings)
     if len(table) == 0:
         raise InputError(f"{table.name} holds no games. Give a file with a header and at least one game.")
+    if len(table.columns) == 1:
+        raise InputError(
+            f"{table.name} has one column. Separate its cells with commas, semicolons, tabs or |."
+        )
     layout = stated_layout(settings.columns, table) if settings.columns else recognise(table)
     unused = [c for c, cells in enumerate(table.columns) if c not in layout.used and cells.sample]
     rest = f"; not used: {listing(map(table.header, unused), len(unused))}" if unused else ""

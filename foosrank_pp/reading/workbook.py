@@ -1,7 +1,6 @@
 """Spreadsheet workbooks."""
 
 import io
-import re
 import zipfile
 import zlib
 
@@ -12,7 +11,6 @@ from foosrank_pp.reading.limits import require_shape, require_within
 from foosrank_pp.reading.table import Table
 from foosrank_pp.records.errors import InputError
 
-_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,9})(\d{1,12})["'][^<>]*(?<!/)>""")
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
@@ -33,22 +31,19 @@ def read_workbook(name: str, data: bytes) -> list[Table]:
 
 
 def _require_modest_size(name: str, data: bytes) -> None:
-    """A small file can unpack to a huge one, or put one cell so far out that the grid fills memory."""
+    """A small file can unpack to a huge one."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         require_within(name, sum(part.file_size for part in archive.infolist()), "bytes once unpacked")
-        for part in archive.infolist():
-            letters, last_row = set(), 0
-            for cell in _FILLED_CELL.finditer(archive.read(part)):
-                letters.add(cell[1])
-                last_row = max(last_row, int(cell[2]))
-            require_shape(name, last_row, max(map(_column_number, letters), default=0))
-
-
-def _column_number(letters: bytes) -> int:
-    return int(sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters))))
+        # A part that is larger than it claims fails its checksum.
+        if damaged := archive.testzip():
+            raise zipfile.BadZipFile(f"{damaged} is damaged")
 
 
 def _table(name: str, sheet: CalamineSheet) -> Table:
+    # One stray cell far from the rest makes the whole grid that large.
+    height, width = (last + 1 for last in sheet.end or (0, 0))
+    require_shape(name, height, width)
+    require_within(name, height * width, "cells in a sheet")
     rows = sheet.to_python(skip_empty_area=False)
     # A cell merged downwards, such as one date for an evening's games, holds for each of its rows.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():

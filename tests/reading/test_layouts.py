@@ -62,7 +62,6 @@ def test_wide_placings_are_the_long_ones(samples):
         ("Joueur 1,Joueur 2,Buts 1,Buts 2 ~ a,b,3,10", ["a 3:10 b"]),
         ("HOMETEAM,AWAYTEAM,HOMEGOALS,AWAYGOALS ~ a,b,1,2", ["a 1:2 b"]),
         ("Away,Home,Score 1,Score 2 ~ a,b,1,2", ["b 2:1 a"]),
-        ("Away,Home,Score ~ a,b,1-2", ["b 2:1 a"]),
         ("Blue,Red,Score ~ a,b,10-2", ["b 2:10 a"]),
         ("Blue,Red,Result ~ a,b,W ~ a,b,red", ["b 0:1 a", "b 1:0 a"]),
         ("Black,White,Result ~ a,b,1-0", ["b 1:0 a"]),
@@ -106,6 +105,7 @@ def test_headers_tell_the_roles(read_text, summary, text, expected):
     [
         ("2024-01-01,a,b,10,5 ~ 2024-01-02,b,c,10,7", ["a 10:5 b", "b 10:7 c"]),
         ("a,b,c,d,10,5 ~ a,c,b,d,4,10", ["a+b 10:5 c+d", "a+c 4:10 b+d"]),
+        ("Away,Home,Score ~ a,b,1-2", ["b 2:1 a"]),
         ("Champ,Chump ~ a,b ~ b,c", ["a 1:0 b", "b 1:0 c"]),
         ("winner,loser,loser's score ~ a,b,9 ~ b,a,3", ["a 10:9 b", "b 10:3 a"]),
         ("game,player,points ~ 1,a,50 ~ 1,b,40 ~ 1,c,60", ["c=1 a=2 b=3"]),

@@ -103,13 +103,14 @@ def test_several_sources_are_one_log(summary):
     [
         (b"", "is empty"),
         (b"winner,loser\n", "holds no games"),
+        (b"winner loser\na b\n", "has one column"),
         (b"\x1f\x8b\x08\x00", "not text"),
         (b"PK\x03\x04 cut short", "not a readable workbook"),
         (b"PAR1 cut short", "not a readable Parquet"),
         (b'[{"winner": "a",\n}]', "not valid JSON"),
         (b"[" * 100_000, "nested too deeply"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_what_is_no_log_is_refused_by_its_cause(content, cause):
     with pytest.raises(InputError, match=cause):
@@ -136,8 +137,11 @@ def test_team_size_is_limited(refusal):
 def test_a_small_workbook_may_not_become_huge(monkeypatch):
     book = workbook(Log=[["Winner", "Loser"], ["a", "b"]])
     book["Log"]["XFD1048576"] = "far"
-    with pytest.raises(InputError, match="too large"):
+    with pytest.raises(InputError, match="Cell limit exceeded"):
         read(saved(book))
+    monkeypatch.setitem(limits.LIMITS, "cells in a sheet", 3)
+    with pytest.raises(InputError, match="cells in a sheet"):
+        read(saved(workbook(Log=[["Winner", "Loser"], ["a", "b"]])))
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 2_000_000)
     monkeypatch.setitem(limits.LIMITS, "bytes once unpacked", 1_000_000)

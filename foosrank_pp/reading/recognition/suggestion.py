@@ -1,7 +1,7 @@
 """A likely layout for a table whose headers leave doubt. It is only ever shown, never applied."""
 
 from foosrank_pp.reading import shapes
-from foosrank_pp.reading.layout import Layout
+from foosrank_pp.reading.layout import SIDE_ROLES, Layout
 from foosrank_pp.reading.recognition.fields import (
     Field,
     Roles,
@@ -10,7 +10,7 @@ from foosrank_pp.reading.recognition.fields import (
 )
 from foosrank_pp.reading.vocabulary import WINNER
 
-_OF_SEVERAL = ("date", "event", "side_a", "side_b", "home", "away", "colour_a", "colour_b", "winner", "loser")
+_OF_SEVERAL = ("date", "event", "score", "score_ba", *(role for pair in SIDE_ROLES for role in pair))
 
 
 def suggested_layout(layout: Layout, dates: list[Field], fields: list[Field]) -> Layout:

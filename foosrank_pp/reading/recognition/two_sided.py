@@ -29,6 +29,14 @@ def game_roles(fields: list[Field]) -> tuple[Roles, str | None] | None:
     roles, doubt = _score_roles(pairs, counts, family, sides)
     roles |= dict(zip(_SIDE_ROLES.get(family, ("side_a", "side_b")), _players(sides), strict=True))
 
+    # "10-7" and "won" speak first of the side that stands first in the file, which need not be side A.
+    first, second = (side[0] for side in sides.values())
+    b_first = family in ("venue", "colour") and second.position < first.position
+    if b_first and "score" in roles and not _is_chess_result(roles["score"][0], first):
+        roles["score_ba"] = roles.pop("score")
+        if family == "venue":
+            doubt = "the score could start with the away side (score_ba) or the home side (score)"
+
     placed = [field for side in sides.values() for field in side]
     strays = [f for f in people if f not in placed and f.meaning.tags and f.meaning.has("player")]
     if any(field.meaning.rank("outcome") is None for field in strays):
@@ -36,10 +44,16 @@ def game_roles(fields: list[Field]) -> tuple[Roles, str | None] | None:
     if family != "outcome":
         roles["winner"] = best_names([field for field in people if WINNER in field.meaning.tags])[:1]
     if result := next((field for field in results if LOSER not in field.meaning.tags), None):
-        roles["result_b" if result.meaning.rank(family) == max(sides) else "result"] = [result]
+        of_b = result.meaning.rank(family) == max(sides) if result.meaning.tags else b_first
+        roles["result_b" if of_b else "result"] = [result]
     for kind in ("draw", "neutral"):
         roles[kind] = [f for f in fields if f.meaning.has(kind) and f.meaning.only(kind, "event")]
     return roles, doubt
+
+
+def _is_chess_result(score: Field, side_a: Field) -> bool:
+    """These start with White, wherever that column stands."""
+    return side_a.meaning.rank("colour") == 0 and score.meaning.has("result")
 
 
 def _holds_both_scores(field: Field) -> bool:
