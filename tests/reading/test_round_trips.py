@@ -43,7 +43,7 @@ def team(side):
 
 LAYOUTS = {
     "date,side_a,side_b,score_a,score_b": lambda n, day, a, b, x, y: [[day, team(a), team(b), x, y]],
-    "Score,Away,Home,When": lambda n, day, a, b, x, y: [[f"{y}:{x}", team(b), team(a), day]],
+    "Score,Home,Away,When": lambda n, day, a, b, x, y: [[f"{x}:{y}", team(a), team(b), day]],
     "id,t1p1,t1p2,t2p1,t2p2,goals1,goals2,date": lambda n, day, a, b, x, y: [
         [n, *pair(a), *pair(b), x, y, day]
     ],
