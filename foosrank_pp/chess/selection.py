@@ -157,14 +157,14 @@ class Picker:
         )
 
     def _look_alikes(self, player: str) -> str:
-        """Names not asked for that have a word close to the player's first, most games first."""
-        surname = next(iter(name_words(player)), player)
+        """Names not asked for that have a word close to the player's surname, most games first."""
         others = [
             (name, n) for name, n in self._names.most_common() if spelling_key(name) not in self._wanted
         ]
         words = {word for name, _ in others for word in name_words(name)}
-        close = set(difflib.get_close_matches(surname, words, n=_NAMED, cutoff=0.85))
-        close |= {word for word in name_words(player)[-1:] if "," not in player and len(word) > 3}
+        # Without a comma, any word but an initial could be the surname.
+        surnames = [word for word in name_words(player.partition(",")[0]) if len(word) > 1]
+        close = {word for own in surnames for word in difflib.get_close_matches(own, words, _NAMED, 0.85)}
         alike = [f'"{name}" ({counted(n, "game")})' for name, n in others if close & set(name_words(name))]
         return listing(alike, len(alike))
 
@@ -172,7 +172,7 @@ class Picker:
 def _abbreviations(names: set[str]) -> list[str]:
     """Pairs such as 'Carlsen,M' and 'Carlsen,Magnus', or 'Magnus Carlsen' and 'Carlsen, Magnus'."""
     families = defaultdict(list)
-    for name in sorted({spelling_key(name): name for name in sorted(names)}.values()):
+    for name in sorted({spelling_key(name): name for name in sorted(names, reverse=True)}.values()):
         if words := name_words(name):
             surname = words.pop(0 if "," in name else -1)
             families[surname].append((name, "".join(words)))

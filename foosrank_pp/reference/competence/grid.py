@@ -16,6 +16,9 @@ LEVEL_LIMIT = 12.0
 _NEGLIGIBLE = 20.0
 _FIRST_NODES = 33
 _MOST_PASSES = 12
+_MOST_NODES = 2000
+# In sds. The trapezoid rule converges so fast that the finer grid's own error is far smaller.
+_SETTLED = 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,22 +38,27 @@ class Posterior:
 
 
 def resolve(log_densities: Callable[[Floats], Floats], low: float, high: float) -> list[Posterior]:
-    """One grid for several densities, given as rows: narrowed, then filled, until a step is below every sd.
-
-    At that spacing the trapezoid rule gives the moments of a bell-shaped density to 1e-7.
-    """
+    """One grid for several densities, given as rows: narrowed and filled until half its nodes would do."""
     nodes = np.linspace(low, high, _FIRST_NODES)
     for _ in range(_MOST_PASSES):
         logs = log_densities(nodes)
-        trapezoid = np.log(np.r_[0.5, np.ones(len(nodes) - 2), 0.5])
-        posteriors = [Posterior(nodes, masses) for masses in softmax(logs + trapezoid, axis=1)]
-        if min(posterior.sd for posterior in posteriors) >= nodes[1] - nodes[0]:
-            return posteriors
+        posteriors, coarser = _trapezoid(nodes, logs), _trapezoid(nodes[::2], logs[:, ::2])
+        if len(nodes) > _MOST_NODES or all(map(_is_resolved, posteriors, coarser)):
+            break
         alive = np.flatnonzero((logs > logs.max(axis=1, keepdims=True) - _NEGLIGIBLE).any(axis=0))
         first, last = max(alive[0] - 1, 0), min(alive[-1] + 1, len(nodes) - 1)
         nodes = np.linspace(nodes[first], nodes[last], max(_FIRST_NODES, 2 * (last - first) + 1))
-    # Only densities that lie thousands of sds apart get here, and each then has its peak to a few digits.
     return posteriors
+
+
+def _trapezoid(nodes: Floats, logs: Floats) -> list[Posterior]:
+    weights = np.r_[0.5, np.ones(len(nodes) - 2), 0.5]
+    return [Posterior(nodes, masses) for masses in softmax(logs + np.log(weights), axis=1)]
+
+
+def _is_resolved(fine: Posterior, coarse: Posterior) -> bool:
+    change = max(abs(fine.mean - coarse.mean), abs(fine.sd - coarse.sd))
+    return fine.sd >= float(fine.nodes[1] - fine.nodes[0]) and change <= _SETTLED * fine.sd
 
 
 def single_posterior(choices: Choices, group: int, likelihood: Likelihood) -> Posterior:
