@@ -1,0 +1,131 @@
+import os
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from foosrank_pp.api import competence
+from foosrank_pp.chess.engine import find_engine
+from foosrank_pp.records.errors import InputError
+from foosrank_pp.records.moves import COLUMNS, Judge, Moves
+
+# Values each move by the square that it reaches. While a file named after a fault exists beside it,
+# it shows that fault on its third search; a fault's file that says "once" is then removed.
+STUB_ENGINE = """\
+import pathlib, sys, time
+import chess
+
+here, searches = pathlib.Path(__file__).parent, 0
+
+def fault(name):
+    flag = here / name
+    if not flag.exists() or (searches != 3 and flag.read_text() != "always"):
+        return False
+    if flag.read_text() == "once":
+        flag.unlink()
+    return True
+
+for line in sys.stdin:
+    word, *rest = line.split()
+    if word == "uci":
+        print("id name Stub 1", "option name MultiPV type spin default 1 min 1 max 500", "uciok", sep="\\n")
+    elif word == "isready":
+        print("readyok")
+    elif word == "position":
+        board = chess.Board() if rest == ["startpos"] else chess.Board(" ".join(rest[1:]))
+    elif word == "go":
+        searches += 1
+        if fault("die"):
+            sys.exit(1)
+        if fault("hang"):
+            time.sleep(600)
+        if (here / "stall").exists() and searches == 3 and (here / "log").read_text().count("\\n") > 30:
+            (here / "stalled").touch()
+            sys.stdin.read()
+        with open(here / "log", "a") as log:
+            print(board.fen(), file=log)
+        moves = list(board.legal_moves)[fault("omit") :]
+        for depth, scale in ((1, -1), (int(rest[1]), 1)):
+            for rank, move in enumerate(moves, 1):
+                print(f"info depth {depth} multipv {rank} score cp {scale * move.to_square} pv {move}")
+        print("bestmove", moves[0])
+    sys.stdout.flush()
+"""
+
+
+@pytest.fixture(autouse=True)
+def _private_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("FOOSRANK_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def stub(tmp_path):
+    path = tmp_path / "stub" / "engine"
+    path.parent.mkdir()
+    path.write_text(f"#!{sys.executable}\n{STUB_ENGINE}")
+    path.chmod(0o755)
+    (path.parent / "log").touch()
+    return path
+
+
+@pytest.fixture(scope="session")
+def stockfish():
+    try:
+        return find_engine(None)
+    except InputError:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip("Stockfish is not installed")
+
+
+@pytest.fixture(scope="session")
+def example():
+    return competence.example()
+
+
+@pytest.fixture(scope="session")
+def chances():
+    """One position's move probabilities, straight from the formulas of the manual."""
+    from scipy.special import softmax
+    from scipy.stats import norm
+
+    def of(values, c, likelihood):
+        loss = values.max() - values
+        if likelihood == "power":
+            return softmax(-c * np.log(np.minimum(loss, 10) + 0.5))
+        sigma = 1 / (c - 0.5) - 2
+        if likelihood == "gaussian-paper":
+            return softmax(norm.logpdf(values, c * values.max(), sigma))
+        weights = norm.pdf(loss, 0, sigma) + 0.01
+        return weights / weights.sum()
+
+    return of
+
+
+@pytest.fixture(scope="session")
+def make_moves():
+    def make(options, played, game=None, player="Ann"):
+        game = np.zeros(len(played), int) if game is None else game
+        known = {"game": game, "title": game, "side": "white", "player": player, "played": played}
+        positions = pd.DataFrame(dict.fromkeys(COLUMNS, "") | known | {"elo": np.nan, "move_number": 20})
+        starts = np.cumsum([0, *map(len, options)])
+        return Moves(positions.astype(COLUMNS), np.concatenate(options), starts, Judge("test", 1))
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def simulate(chances, make_moves):
+    """Games of random positions, one for each c given."""
+
+    def games(cs, likelihood, seed, moves=30, player="Ann"):
+        rng = np.random.default_rng(seed)
+        game = np.repeat(np.arange(len(cs)), moves)
+        options = [(rng.normal(1) - rng.exponential(1.5, rng.integers(2, 15))).round(2) for _ in game]
+        played = [
+            rng.choice(len(v), p=chances(v, cs[g], likelihood)) for v, g in zip(options, game, strict=True)
+        ]
+        return make_moves(options, played, [f"{player} {seed} {g}" for g in game], player)
+
+    return games
