@@ -1,0 +1,59 @@
+"""Bayesian skill ratings from a log of games.
+
+    import foosrank_pp as fr
+    fit = fr.fit(fr.read("league.csv"), seed=1)
+    fit.leaderboard()
+
+The names in `__all__` are the public interface. Each is imported on first use, so that the package loads at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from foosrank_pp.api import competence as competence
+    from foosrank_pp.api.evaluating import backtest as backtest
+    from foosrank_pp.api.evaluating import calibrate as calibrate
+    from foosrank_pp.api.evaluating import compare as compare
+    from foosrank_pp.api.rating import check as check
+    from foosrank_pp.api.rating import example as example
+    from foosrank_pp.api.rating import fit as fit
+    from foosrank_pp.api.rating import load as load
+    from foosrank_pp.api.rating import rate as rate
+    from foosrank_pp.api.rating import simulate as simulate
+    from foosrank_pp.inference.fit import Fit as Fit
+    from foosrank_pp.inference.ratings import Ratings as Ratings
+    from foosrank_pp.models.settings import Model as Model
+    from foosrank_pp.reading import read as read
+    from foosrank_pp.records.errors import InputError as InputError
+
+_EXPORTS = {
+    "api.evaluating": ("backtest", "calibrate", "compare"),
+    "api.rating": ("check", "example", "fit", "load", "rate", "simulate"),
+    "checks.verdict": ("Check", "passed"),
+    "inference.fit": ("Fit",),
+    "inference.forecast": ("Forecast",),
+    "inference.ratings": ("Ratings",),
+    "models.settings": ("Model",),
+    "reading": ("read",),
+    "records.errors": ("ConvergenceWarning", "InputError"),
+    "records.logs": ("Games", "Placings"),
+    "reference.fft": ("fft_densities", "grid_densities"),
+    "reference.outcomes.race": ("doubling_constant", "race_chance"),
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+_NAMESPACES = ("competence", "plots")
+
+__all__ = sorted([*_HOMES, *_NAMESPACES])
+
+
+def __getattr__(name: str) -> Any:
+    if name in _NAMESPACES:
+        return import_module(f"{__name__}.api.{name}")
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

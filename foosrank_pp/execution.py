@@ -36,7 +36,9 @@ class Workers:
         if self.scheduler is None and min(self.jobs, len(tasks)) <= 1:
             yield from enumerate(map(work, tasks))
             return
-        with _cluster(self.scheduler) if self.scheduler else _processes(min(self.jobs, len(tasks))) as executor:
+        with (
+            _cluster(self.scheduler) if self.scheduler else _processes(min(self.jobs, len(tasks))) as executor
+        ):
             positions = {executor.submit(work, task): position for position, task in enumerate(tasks)}
             for future in as_completed(positions):
                 yield positions.pop(future), future.result()

@@ -7,7 +7,9 @@ from typing import Annotated
 
 import typer
 
-from foosrank_pp.cli import output
+from foosrank_pp.cli import evaluating, output, questions, rating
+from foosrank_pp.cli.chess import chess_app
+from foosrank_pp.cli.inspect_log import inspect_log
 from foosrank_pp.cli.options import with_option_groups
 from foosrank_pp.records.errors import InputError
 
@@ -27,8 +29,22 @@ def foosrank(
     """Bayesian skill ratings from a log of games."""
 
 
-for command in ():
-    app.command()(with_option_groups(command))
+for command in (
+    inspect_log,
+    rating.fit,
+    rating.rate,
+    rating.check,
+    questions.standings,
+    questions.history,
+    questions.predict,
+    questions.matchmake,
+    evaluating.compare,
+    evaluating.backtest,
+    evaluating.calibrate,
+    rating.simulate,
+):
+    app.command(command.__name__.removesuffix("_log"))(with_option_groups(command))
+app.add_typer(chess_app, name="chess")
 
 
 def main() -> None:
@@ -39,4 +55,11 @@ def main() -> None:
         app()
     except InputError as error:
         output.tell(str(error), prefix="Error: ", style="red")
+        sys.exit(output.BAD_INPUT)
+    except MemoryError:
+        output.tell(
+            "Out of memory. Try --engine laplace, a longer --period or fewer --draws.",
+            prefix="Error: ",
+            style="red",
+        )
         sys.exit(output.BAD_INPUT)

@@ -5,6 +5,7 @@ import inspect
 import os
 from collections.abc import Callable
 from dataclasses import is_dataclass
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -13,10 +14,13 @@ from foosrank_pp.cli.output import Format
 from foosrank_pp.execution import Workers
 
 FormatOption = Annotated[Format, typer.Option("--format", help="How to write the result.")]
+FitFile = Annotated[Path, typer.Argument(metavar="FIT.nc", help="A fit saved with --out.")]
 Seed = Annotated[int | None, typer.Option(min=0, help="Seed that makes the run repeatable.", metavar="N")]
 Draws = Annotated[int | None, typer.Option(min=10, help="Draws kept per chain.", metavar="N")]
 Chains = Annotated[int | None, typer.Option(min=1, help="Independent chains.", metavar="N")]
-Jobs = Annotated[int | None, typer.Option(min=1, help="Local processes (default: one per core).", metavar="N")]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, help="Local processes (default: one per core).", metavar="N")
+]
 Scheduler = Annotated[
     str | None, typer.Option(help="Run on the Dask cluster at this address instead.", metavar="ADDRESS")
 ]
@@ -29,13 +33,17 @@ def workers(jobs: int | None, scheduler: str | None) -> Workers:
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Let a command take a dataclass of options, whose fields Typer then sees one by one."""
     declared = inspect.signature(command).parameters
-    groups: dict[str, Any] = {name: p.annotation for name, p in declared.items() if is_dataclass(p.annotation)}
+    groups: dict[str, Any] = {
+        name: p.annotation for name, p in declared.items() if is_dataclass(p.annotation)
+    }
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
     flat = [p for name in declared for p in (members[name].values() if name in groups else [declared[name]])]
 
     @functools.wraps(command)
     def regrouped(**values: Any) -> None:
-        built = {name: group(**{key: values.pop(key) for key in members[name]}) for name, group in groups.items()}
+        built = {
+            name: group(**{key: values.pop(key) for key in members[name]}) for name, group in groups.items()
+        }
         command(**values, **built)
 
     signature = inspect.Signature([p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in flat])

@@ -57,12 +57,17 @@ def show_table(frame: pd.DataFrame, formats: Mapping[str, str] | None = None) ->
     """A frame for people; `formats` gives a format specification by column."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in frame:
-        numeric = pd.api.types.is_numeric_dtype(frame[column]) and not pd.api.types.is_bool_dtype(frame[column])
+        numeric = pd.api.types.is_numeric_dtype(frame[column]) and not pd.api.types.is_bool_dtype(
+            frame[column]
+        )
         heading = Text(printable(str(column).replace("_", " ")))
         table.add_column(heading, justify="right" if numeric else "left", overflow="fold")
     specifications = [(formats or {}).get(str(column), "") for column in frame]
     for row in frame.itertuples(index=False):
-        cells = ("" if pd.isna(cell) else format(cell, spec) for cell, spec in zip(row, specifications, strict=True))
+        cells = (
+            "" if pd.isna(cell) else format(cell, spec)
+            for cell, spec in zip(row, specifications, strict=True)
+        )
         table.add_row(*(Text(printable(cell).replace("\n", "\\n")) for cell in cells))
     # A pipe has no width, and folding its rows would break the tools that read them.
     Console(width=None if sys.stdout.isatty() else 1000).print(table)

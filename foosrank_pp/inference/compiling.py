@@ -79,7 +79,11 @@ def _compile(position: Symbolic, outputs: list[Symbolic], *, gradient: bool) -> 
     outputs = clone_replace(outputs, dict(zip(parts, inputs[1:], strict=True)))
     with _compiling:
         for had_gradient, known_inputs, known_outputs, function in _compiled:  # noqa: B007
-            alike = (had_gradient, len(known_inputs), len(known_outputs)) == (gradient, len(inputs), len(outputs))
+            alike = (had_gradient, len(known_inputs), len(known_outputs)) == (
+                gradient,
+                len(inputs),
+                len(outputs),
+            )
             if alike and equal_computations(outputs, known_outputs, inputs, known_inputs):
                 break
         else:
@@ -117,7 +121,9 @@ def compile_target(
     logp_and_gradient(somewhere)
     named(somewhere)
     dims = {name: model.named_vars_to_dims.get(name, ()) for name in variables}
-    coords = {dim: model.coords[dim] for used in dims.values() for dim in used if model.coords[dim] is not None}
+    coords = {
+        dim: model.coords[dim] for used in dims.values() for dim in used if model.coords[dim] is not None
+    }
     return Target(len(somewhere), logp_and_gradient, named, start, dims, coords)
 
 

@@ -25,11 +25,17 @@ _WORTH_THREADS = 200
 
 def sample(target: Target, sampling: Sampling, progress: Progress = silent) -> xr.DataTree:
     """NUTS draws as an ArviZ tree with `posterior` and `sample_stats`."""
-    shapes = {name: np.shape(v) for name, v in target.variables(target.start(np.random.default_rng(0))).items()}
+    shapes = {
+        name: np.shape(v) for name, v in target.variables(target.start(np.random.default_rng(0))).items()
+    }
     kept = {
-        name: np.empty((sampling.chains, sampling.draws, *shape), "f4" if np.prod(shape) > _LONG_VARIABLE else "f8")
+        name: np.empty(
+            (sampling.chains, sampling.draws, *shape), "f4" if np.prod(shape) > _LONG_VARIABLE else "f8"
+        )
         for name, shape in shapes.items()
     }
+    # Freeing one large block makes glibc keep its heap, instead of fetching pages anew for every gradient.
+    np.empty(30_000_000, np.uint8)
     finished = [0] * sampling.chains
     free_rows = itertools.count()
 
@@ -65,6 +71,8 @@ def sample(target: Target, sampling: Sampling, progress: Progress = silent) -> x
             cores=sampling.cores or (None if target.size >= _WORTH_THREADS else 1),
             seed=int(np.random.SeedSequence(sampling.seed).generate_state(1, np.uint64)[0]),
             target_accept=sampling.target_accept,
+            maxdepth=sampling.max_depth,
+            exact_normal_trajectory=sampling.near_normal,
             save_warmup=False,
             progress_bar=False,
             # A blocking call would swallow Ctrl-C and return half a posterior.

@@ -19,6 +19,9 @@ class Sampling:
     seed: int = field(default_factory=fresh_seed)
     cores: int | None = None
     """Chains run at once; None uses every core. The draws do not depend on it."""
+    max_depth: int = 10
+    near_normal: bool = False
+    """Integrate a standard normal exactly and only the rest by steps: far fewer in a large whitened model."""
 
     def __post_init__(self) -> None:
         if self.draws < 10 or self.chains < 1 or self.tune < 20:

@@ -24,7 +24,11 @@ def write_tree(tree: xr.DataTree, kind: str, header: Mapping[str, Any], path: Pa
     described.attrs = {_HEADER: json.dumps(stamp | dict(header))}
     # A checksum on every numeric array turns silent corruption into an error on loading.
     encoding = {
-        node.path: {name: {"fletcher32": True} for name, v in node.data_vars.items() if v.ndim and v.dtype.kind in "fiu"}
+        node.path: {
+            name: {"fletcher32": True}
+            for name, v in node.data_vars.items()
+            if v.ndim and v.dtype.kind in "fiu"
+        }
         for node in described.subtree
     }
     # HDF5 cannot recover from a failed write, so it writes to memory and only plain I/O meets the disk.
@@ -54,7 +58,9 @@ def read_tree(path: PathLike) -> tuple[xr.DataTree, dict[str, Any]]:
         raise InputError(f"There is no file {path}. Make a saved fit with: foosrank fit LOG --out FIT.nc")
     with interpreting(path), xr.open_datatree(Path(path), engine="h5netcdf") as tree:
         if _HEADER not in tree.attrs:
-            raise InputError(f"{path} is a netCDF file, but foosrank did not save it. Give the --out of a fit.")
+            raise InputError(
+                f"{path} is a netCDF file, but foosrank did not save it. Give the --out of a fit."
+            )
         header: dict[str, Any] = json.loads(tree.attrs[_HEADER])
         if header["format_version"] > FORMAT_VERSION:
             raise InputError(

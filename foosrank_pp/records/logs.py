@@ -12,8 +12,16 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.records.arrays import Flags, Floats, Integers, Times, row_of_item, starts_from_sizes, take_rows
-from foosrank_pp.records.errors import InputError, listing
+from foosrank_pp.records.arrays import (
+    Flags,
+    Floats,
+    Integers,
+    Times,
+    row_of_item,
+    starts_from_sizes,
+    take_rows,
+)
+from foosrank_pp.records.errors import InputError, counted, listing
 
 TEAM_JOINER = " & "
 
@@ -56,7 +64,9 @@ class Log(ABC):
         return len(self.lines)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {len(self):,} games, {len(self.players):,} players>"
+        return (
+            f"<{type(self).__name__}: {counted(len(self), 'game')}, {counted(len(self.players), 'player')}>"
+        )
 
     @property
     @abstractmethod
@@ -102,14 +112,18 @@ class Log(ABC):
         return self.times.astype("datetime64[D]").astype(np.int64)
 
     def side_names(self, side: int) -> tuple[str, ...]:
-        return tuple(self.players[m] for m in self.members[self.side_starts[side] : self.side_starts[side + 1]])
+        return tuple(
+            self.players[m] for m in self.members[self.side_starts[side] : self.side_starts[side + 1]]
+        )
 
     def locate(self, games: Integers) -> str:
         """Where the user finds these games: 'league.csv line 4, line 9'."""
         ordered = games[np.lexsort((self.lines[games], self.file_of_game[games]))]
         if len(self.files) == 1:
             return f"{self.files[0]} " + listing((f"line {self.lines[g]}" for g in ordered), len(games))
-        return listing((f"{self.files[self.file_of_game[g]]} line {self.lines[g]}" for g in ordered), len(games))
+        return listing(
+            (f"{self.files[self.file_of_game[g]]} line {self.lines[g]}" for g in ordered), len(games)
+        )
 
     def select(self, games: Integers | Flags) -> Self:
         """The log of these games alone, without the players who have none left."""

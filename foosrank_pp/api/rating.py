@@ -1,0 +1,149 @@
+"""Fit, rate, check, load and simulate."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Any, Literal
+
+import pandas as pd
+
+from foosrank_pp.checks.convergence import convergence_checks
+from foosrank_pp.checks.verdict import Check
+from foosrank_pp.models.settings import Model
+from foosrank_pp.reading import read
+from foosrank_pp.records.errors import ConvergenceWarning, InputError
+from foosrank_pp.records.examples import example_path
+from foosrank_pp.records.files import PathLike
+from foosrank_pp.records.logs import Log
+from foosrank_pp.records.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from foosrank_pp.inference.competence import CompetenceFit
+    from foosrank_pp.inference.fit import Fit
+    from foosrank_pp.inference.ratings import Ratings
+    from foosrank_pp.models.simulation import Simulation
+
+type Source = Log | pd.DataFrame | PathLike
+
+
+def as_log(games: Source) -> Log:
+    return games if isinstance(games, Log) else read(games)
+
+
+def as_model(model: str | Model | None, settings: Mapping[str, Any]) -> Model:
+    return replace(model if isinstance(model, Model) else Model(model), **settings)
+
+
+def taken(settings: dict[str, Any], group: type) -> dict[str, Any]:
+    """Remove and return the settings that are fields of a dataclass."""
+    return {f.name: settings.pop(f.name) for f in fields(group) if f.name in settings}
+
+
+def example() -> Log:
+    """The bundled, simulated office league."""
+    return read(example_path("simulated_office_league.csv"))
+
+
+def fit(
+    games: Source,
+    model: str | Model | None = None,
+    *,
+    engine: Literal["mcmc", "laplace"] = "mcmc",
+    seed: int | None = None,
+    draws: int | None = None,
+    chains: int | None = None,
+    tune: int | None = None,
+    target_accept: float | None = None,
+    coordinates: Literal["whitened", "plain"] = "whitened",
+    cores: int | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> "Fit":
+    """The posterior of every player's skill over the whole history.
+
+    `settings` are the fields of `Model`, such as `prior_sd` and `drift`. With no model named, the kind of
+    log decides. Chains that fail a convergence check raise a `ConvergenceWarning`.
+    """
+    from foosrank_pp.inference import engines
+    from foosrank_pp.inference.settings import fresh_seed
+
+    how = engines.Engine(
+        engine, fresh_seed() if seed is None else seed, draws, chains, tune, target_accept, coordinates, cores
+    )
+    fitted = engines.fit(as_model(model, settings).plan(as_log(games)), how, progress)
+    checks = convergence_checks(fitted.diagnostics) if fitted.diagnostics else []
+    if failures := tuple(check.message for check in checks if not check.ok):
+        warnings.warn(" ".join(failures), ConvergenceWarning, stacklevel=2)
+    return replace(fitted, warnings=fitted.warnings + failures)
+
+
+def rate(
+    games: Source, method: str | None = None, *, model: str | Model | None = None, **settings: Any
+) -> "Ratings":
+    """Instant ratings from a game-by-game update, without PyMC.
+
+    `settings` are the fields of `Model`, and the classical methods' constants: `k_factor`, `decay`, `clock`,
+    `poker_rule`, `game_by_game`, `tau` and `beta`. `model` chooses the outcome of the "joint" method.
+    """
+    from foosrank_pp.inference import online
+    from foosrank_pp.reference.classical import Tuning
+
+    tuning = Tuning(**taken(settings, Tuning))
+    return online.rate(as_log(games), method, as_model(model, settings), tuning)
+
+
+def check(fitted: "Fit | CompetenceFit", *, advice: bool = True) -> list[Check]:
+    """Convergence and agreement with the reference, then as advice predictive checks and prior sensitivity."""
+    from foosrank_pp.checks.agreement import agreement
+    from foosrank_pp.checks.predictive import predictive
+    from foosrank_pp.checks.sensitivity import prior_sensitivity
+    from foosrank_pp.inference.diagnostics import diagnose
+    from foosrank_pp.inference.fit import Fit
+
+    if not isinstance(fitted, Fit):
+        from foosrank_pp.checks.competence import competence_checks
+
+        return competence_checks(fitted)
+    monitored = ["rating", *fitted.specification.learned]
+    checks = [] if fitted.approximate else convergence_checks(diagnose(fitted.idata, monitored))
+    checks += agreement(fitted).checks
+    return checks + predictive(fitted).checks + prior_sensitivity(fitted) if advice else checks
+
+
+def load_any(path: PathLike) -> "Fit | CompetenceFit":
+    from foosrank_pp.inference import saving
+    from foosrank_pp.inference.storage import interpreting, read_tree
+
+    tree, header = read_tree(path)
+    with interpreting(path):
+        if header["kind"] == saving.KIND:
+            return saving.from_saved(tree, header)
+        from foosrank_pp.inference.competence import CompetenceFit
+
+        return CompetenceFit.from_saved(tree, header)
+
+
+def load(path: PathLike) -> Any:
+    """A saved `Fit`, or a saved chess fit."""
+    return load_any(path)
+
+
+def load_ratings(path: PathLike) -> "Fit":
+    from foosrank_pp.inference.fit import Fit
+
+    if not isinstance(fitted := load_any(path), Fit):
+        raise InputError(
+            f"{path} is a chess competence fit, which has no ratings. Give the --out of `foosrank fit`."
+        )
+    return fitted
+
+
+def simulate(model: str | Model | None = None, *, seed: int | None = None, **settings: Any) -> "Simulation":
+    """A league with known true skills.
+
+    `settings` are the fields of `Model`, and the league's `players`, `games`, `days`, `doubles` and `field`.
+    """
+    from foosrank_pp.models import simulation
+
+    league = simulation.League(**taken(settings, simulation.League))
+    return simulation.simulate(as_model(model, settings), league, seed)

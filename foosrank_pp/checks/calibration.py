@@ -1,0 +1,86 @@
+"""Simulation-based calibration: if the truth is drawn from the prior, its posterior rank is uniform."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.stats import kstest
+
+from foosrank_pp.checks.verdict import Check, passed
+from foosrank_pp.execution import Workers
+from foosrank_pp.inference import engines
+from foosrank_pp.models.registry import PRIORS, row_named
+from foosrank_pp.models.settings import Model, Plan
+from foosrank_pp.models.simulation import League, Simulation, from_prior
+from foosrank_pp.records.errors import InputError
+from foosrank_pp.records.progress import Progress, silent
+from foosrank_pp.records.specification import Specification
+from foosrank_pp.reference.likelihood import Likelihood
+
+FALSE_ALARM = 0.01
+"""The chance that a correct model fails, over all the quantities together."""
+
+SMALL_LEAGUE = League(players=6, games=40, days=60, doubles=0.3, field=3)
+_RANKED, _THINNING = 99, 4
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    model: str
+    seed: int
+    ranks: pd.DataFrame
+    """A row per simulation and a column per quantity: the share of the posterior below the truth."""
+    checks: list[Check]
+
+    @property
+    def ok(self) -> bool:
+        return passed(self.checks)
+
+
+def _ranks(task: tuple[Simulation, Specification, int]) -> dict[str, float]:
+    truth, specification, seed = task
+    engine = engines.Engine(
+        seed=seed, draws=_RANKED * _THINNING, chains=1, tune=150, target_accept=0.9, cores=1
+    )
+    fit = engines.fit(Plan(truth.games, specification, (), ()), engine)
+    rating, skills = fit.draws("rating")[::_THINNING], truth.skills.to_numpy()
+    pairs = {name: (fit.draws(name)[::_THINNING], truth.parameters[name]) for name in specification.learned}
+    pairs["rating"] = rating[:, 0], skills[0]
+    pairs["gap"] = rating[:, 0] - rating[:, 1], skills[0] - skills[1]
+    # Parameters alone would pass a posterior that ignores the data; the likelihood of the data would not.
+    at_truth = Likelihood(truth.games, specification, {}).pointwise(truth.strength, truth.parameters).sum()
+    pairs["log_likelihood"] = fit.log_likelihood(_RANKED).sum("game").to_numpy().ravel(), at_truth
+    rng = np.random.default_rng(seed)
+    return {
+        name: (np.sum(draws < true) + rng.random()) / (_RANKED + 1) for name, (draws, true) in pairs.items()
+    }
+
+
+def calibrate(
+    model: Model, simulations: int, seed: int, workers: Workers, progress: Progress = silent
+) -> Calibration:
+    """Every refit has the same fixtures, so each process compiles the model once."""
+    if simulations < 10:
+        raise InputError("--simulations must be at least 10; 200 makes a fair test.")
+    row, rng = row_named(model.name or "foosrank"), np.random.default_rng(seed)
+    model = replace(model, name=row.name, period=model.period or "week", dynamics=model.dynamics or ())
+    plan = model.plan(SMALL_LEAGUE.schedule(model, rng))
+    specification = plan.specification
+    if row.draw_parameter and model.draw_probability is None:
+        specification = replace(
+            specification,
+            parameters={**specification.parameters, row.draw_parameter: PRIORS[row.draw_parameter]},
+        )
+    truths = list(from_prior(plan.log, specification, simulations, rng))
+    tasks = [(truth, specification, int(rng.integers(2**31))) for truth in truths]
+    ranks = pd.DataFrame(workers.map(_ranks, tasks, lambda done: progress("Refitting", done, simulations)))
+    limit, checks = FALSE_ALARM / ranks.shape[1], []
+    for name, column in ranks.items():
+        p = float(kstest(column, "uniform").pvalue)
+        verdict = (
+            "are uniform, as they should be"
+            if p >= limit
+            else "are not uniform: the model or its sampler is wrong"
+        )
+        checks.append(Check(str(name), p >= limit, p, limit, f"The true {name}'s posterior ranks {verdict}."))
+    return Calibration(row.name, seed, ranks, checks)

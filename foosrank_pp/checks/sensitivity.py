@@ -1,0 +1,54 @@
+"""How much the answer leans on the priors, by ArviZ's power-scaling."""
+
+import numpy as np
+import xarray as xr
+
+from foosrank_pp.checks.verdict import Check
+from foosrank_pp.inference.fit import Fit
+
+LIMIT = 0.05
+"""The threshold that Kallioinen, Paananen, Bürkner and Vehtari suggest for their distance."""
+
+_PLAYERS = 20
+
+
+def prior_sensitivity(fit: Fit) -> list[Check]:
+    """Reweight the draws as if the learned parameters' priors were a little stronger or weaker."""
+    from arviz_stats import psense
+
+    learned = fit.specification.learned
+    if not learned or fit.approximate:
+        return []
+    posterior = fit.idata["posterior"].to_dataset()
+    scores = {
+        name: xr.apply_ufunc(prior.score, posterior[name], vectorize=True) for name, prior in learned.items()
+    }
+    best = np.argsort(-fit.draws("rating").mean(axis=0))[:_PLAYERS]
+    leaders = (posterior["rating"] - posterior["rating"].mean("player")).isel(player=best)
+    groups = {
+        "posterior": xr.Dataset(scores | {"leaders": leaders}),
+        "log_prior": -(xr.Dataset(scores) ** 2) / 2,
+    }
+    found = psense(xr.DataTree.from_dict(groups), group="prior")
+    name = max(learned, key=lambda parameter: float(found[parameter]))
+    setting, board = float(found[name]), float(found["leaders"].max())
+    leaning = f"The games say little about {name}, so its estimate leans on the prior, {learned[name]}."
+    unsteady = "The leaders' ratings would move with another prior. More games would settle them."
+    return [
+        Check(
+            "prior_settings",
+            setting <= LIMIT,
+            setting,
+            LIMIT,
+            leaning if setting > LIMIT else "The learned settings come from the games, not the priors.",
+            advice=True,
+        ),
+        Check(
+            "prior_ratings",
+            board <= LIMIT,
+            board,
+            LIMIT,
+            unsteady if board > LIMIT else "The leaders' ratings hardly depend on the priors.",
+            advice=True,
+        ),
+    ]

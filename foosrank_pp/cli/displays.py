@@ -1,0 +1,101 @@
+"""How leaderboards, settings and checks are shown."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import typer
+
+from foosrank_pp.checks.verdict import Check, passed
+from foosrank_pp.cli import output
+from foosrank_pp.cli.output import Format
+from foosrank_pp.models.registry import MEANINGS
+from foosrank_pp.records.scale import INTERVAL
+
+if TYPE_CHECKING:
+    from foosrank_pp.inference.fit import Fit
+    from foosrank_pp.inference.result import Result
+
+
+def _show_board(board: pd.DataFrame) -> None:
+    def span(low: str, high: str) -> list[str]:
+        return [
+            f"{a:.0f}" if a == b else f"{a:.0f} to {b:.0f}"
+            for a, b in zip(board[low], board[high], strict=True)
+        ]
+
+    marks = zip(board["idle"], board["few_games"], strict=True)
+    table = board[["rank", "player", "rating"]].assign(
+        **{f"{INTERVAL:.0%} interval": span("low", "high")},
+        ranks=span("rank_low", "rank_high"),
+        games=board["games"],
+        last_played=board["last_played"].dt.strftime("%Y-%m-%d"),
+        note=[", ".join(["idle"] * idle + ["few games"] * few) or None for idle, few in marks],
+    )
+    output.show_table(table.dropna(axis="columns", how="all"), {"rating": ".0f"})
+    output.say("Intervals are relative to the league; ranks are those that the games leave plausible.")
+
+
+def show_result(result: "Result", board: pd.DataFrame, form: Format, head: dict[str, Any]) -> bool:
+    """Write a leaderboard. True means that it went out as a table, to which more may be added."""
+    output.tell(*result.notes)
+    output.warn(*result.warnings)
+    texts = {"games": len(result.games), "warnings": result.warnings, "notes": result.notes}
+    if output.show_data(form, board, head | texts | {"players": board}):
+        return False
+    _show_board(board)
+    return True
+
+
+def show_fit(fit: "Fit", board: pd.DataFrame, form: Format) -> None:
+    parameters, figures = fit.parameters(), fit.diagnostics
+    no_chains = {"ok": True, "max_rhat": None, "min_ess_bulk": None, "divergences": 0}
+    head = {
+        "model": fit.model,
+        "engine": fit.engine,
+        "approximate": fit.approximate,
+        "period": fit.specification.skill_period,
+        "seed": fit.seed,
+        "parameters": parameters.to_dict("index"),
+        "diagnostics": {"ok": figures.ok} | asdict(figures) if figures else no_chains,
+        "cpu_seconds": fit.cpu_seconds,
+    }
+    if not show_result(fit, board, form, head):
+        return
+    output.say()
+    for name, row in parameters.iterrows():
+        digits = 0 if row["sd"] >= 10 else 1 if row["sd"] >= 0.5 else 2
+        estimate = (
+            f"{row['mean']:.{digits}f} ± {row['sd']:.{digits}f}"
+            if row["learned"]
+            else f"{row['mean']:g}, fixed"
+        )
+        output.say(f"{name}: {estimate} ({MEANINGS[str(name)]})")
+    if figures:
+        output.say(
+            f"{'Converged' if figures.ok else 'NOT converged'}: R-hat {figures.max_rhat:.3f}, "
+            f"{figures.min_ess_bulk:,.0f} effective draws, {figures.divergences} divergences (seed {fit.seed})."
+        )
+
+
+def show_checks(checks: Sequence[Check], form: Format, more: dict[str, Any] | None = None) -> None:
+    """Write the checks, and exit with the code for failure if any that counts has failed."""
+    rows = {advice: [asdict(check) for check in checks if check.advice == advice] for advice in (False, True)}
+    document = {"ok": passed(checks), "checks": rows[False], "advice": rows[True]} | (more or {})
+    if not output.show_data(form, pd.DataFrame(rows[False] + rows[True]), document):
+        for check in checks:
+            verdict = "ok" if check.ok else "note" if check.advice else "FAIL"
+            figures = f"{check.figure:.4g} (limit {check.limit:.3g})"
+            output.say(f"{verdict:<5}{check.name:<18}{figures:<25}{check.message}")
+        output.say(
+            "All checks passed." if passed(checks) else "A check failed: do not rely on this result yet."
+        )
+    if not passed(checks):
+        raise typer.Exit(output.CHECK_FAILED)
+
+
+def show_history(history: pd.DataFrame, form: Format) -> None:
+    if not output.show_data(form, history, {"history": history}):
+        formats = dict.fromkeys(("rating", "sd", "low", "high"), ".0f") | {"date": "%Y-%m-%d"}
+        output.show_table(history.dropna(axis="columns", how="all"), formats)

@@ -1,0 +1,177 @@
+"""The commands that say which model to trust."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+import foosrank_pp as fr
+from foosrank_pp.cli import output
+from foosrank_pp.cli.displays import show_checks
+from foosrank_pp.cli.log_options import LogOptions
+from foosrank_pp.cli.model_options import ModelName, ModelOptions
+from foosrank_pp.cli.options import Chains, Draws, FormatOption, Jobs, Scheduler, Seed, workers
+from foosrank_pp.cli.output import Format
+from foosrank_pp.records.errors import InputError
+from foosrank_pp.records.files import replacing, require_writable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Models = Annotated[
+    str | None,
+    typer.Option(
+        help="Models to try, such as foosrank,glicko:static (default: all that suit).", metavar="A,B"
+    ),
+]
+Plot = Annotated[Path | None, typer.Option(help="Save the plot here, as PNG, SVG or PDF.", metavar="FILE")]
+
+
+def _require_plot(path: Path | None, *inputs: str) -> None:
+    if path is not None:
+        if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+            raise InputError(f"Cannot tell the format of {path}. End its name in .png, .svg or .pdf.")
+        require_writable(path, *inputs)
+
+
+def _save_plot(figure: "Figure", path: Path) -> None:
+    with replacing(path) as scratch:
+        figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=150)
+    output.tell(f"Saved the plot to {path}.")
+
+
+def compare(
+    log: LogOptions,
+    settings: ModelOptions,
+    models: Models = None,
+    seed: Seed = None,
+    draws: Draws = None,
+    chains: Chains = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Fit several models and rank them by leave-one-out cross-validation.
+
+    Example: foosrank compare league.csv --models foosrank,foosrank:static,glicko
+    """
+    games, where = log.read(), vars(workers(jobs, scheduler))
+    with output.progress_display() as progress:
+        found = fr.compare(
+            games,
+            models,
+            seed=seed,
+            draws=draws,
+            chains=chains,
+            progress=progress,
+            **where,
+            **settings.settings(),
+        )
+    output.warn(*found.warnings)
+    document = {
+        "results": found.table,
+        "observation": found.observation,
+        "verdict": found.verdict,
+        "warnings": found.warnings,
+    }
+    if not output.show_data(form, found.table, document):
+        output.show_table(
+            found.table, dict.fromkeys(("elpd", "se", "elpd_diff", "diff_se"), ".1f") | {"weight": ".2f"}
+        )
+        output.say(
+            f"elpd is the log probability of each game's {found.observation} given all other games; higher is better."
+        )
+        output.say(found.verdict)
+    if not found.table["converged"].all():
+        raise typer.Exit(output.CHECK_FAILED)
+
+
+def backtest(
+    log: LogOptions,
+    settings: ModelOptions,
+    models: Models = None,
+    engine: Annotated[
+        Literal["filter", "mcmc"], typer.Option(help="mcmc also refits before a few test days.")
+    ] = "filter",
+    plot: Plot = None,
+    seed: Seed = None,
+    draws: Draws = None,
+    chains: Chains = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Score day-ahead forecasts of the last 30% of games, beside tuned elo, glicko-classic and trueskill.
+
+    Example: foosrank backtest league.csv --plot calibration.png
+    """
+    _require_plot(plot, *log.logs)
+    games = log.read()
+    # On a small log, starting processes would take longer than the work.
+    where = vars(workers(jobs or (1 if len(games) < 10_000 and engine == "filter" else None), scheduler))
+    with output.progress_display() as progress:
+        found = fr.backtest(
+            games,
+            models,
+            engine=engine,
+            seed=seed,
+            draws=draws,
+            chains=chains,
+            progress=progress,
+            **where,
+            **settings.settings(),
+        )
+    output.warn(*found.warnings)
+    if plot is not None:
+        _save_plot(fr.plots.plot_backtest(found), plot)
+    details = [
+        {"parameters": found.parameters[model], "calibration": found.calibration[model]}
+        for model in found.table["model"]
+    ]
+    document = {
+        name: getattr(found, name) for name in ("test_games", "first_day", "default", "refits", "warnings")
+    }
+    results = [row | more for row, more in zip(found.table.to_dict("records"), details, strict=True)]
+    if output.show_data(form, found.table, document | {"results": results}):
+        return
+    standard = found.default if found.default in found.calibration else next(iter(found.calibration))
+    output.say(
+        f"{found.test_games:,} games from {found.first_day} on, each forecast the day before. Lower loss is better."
+    )
+    formats = dict.fromkeys(("log_loss", "se", "brier", "paired_se"), ".4f") | {
+        "accuracy": ".1%",
+        f"vs {standard}": "+.4f",
+    }
+    output.show_table(found.table.rename(columns={"vs_default": f"vs {standard}"}), formats)
+    output.say(f"\nHow often {standard}'s favourites won:")
+    output.show_table(found.calibration[standard], dict.fromkeys(("forecast", "observed", "se"), ".1%"))
+    if found.refits is not None:
+        output.say("\nThe filter beside the full posterior:")
+        output.show_table(
+            found.refits, dict.fromkeys(("filter_log_loss", "mcmc_log_loss", "mean_gap"), ".4f")
+        )
+
+
+def calibrate(
+    settings: ModelOptions,
+    model: ModelName = None,
+    simulations: Annotated[int, typer.Option(help="Leagues to simulate and refit.", metavar="N")] = 200,
+    plot: Plot = None,
+    seed: Seed = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Test a model and its sampler by simulation-based calibration.
+
+    Example: foosrank calibrate --model glicko --plot ranks.png
+    """
+    _require_plot(plot)
+    where = vars(workers(jobs, scheduler))
+    with output.progress_display() as progress:
+        found = fr.calibrate(
+            model, simulations=simulations, seed=seed, progress=progress, **where, **settings.settings()
+        )
+    if plot is not None:
+        _save_plot(fr.plots.plot_ranks(found), plot)
+    show_checks(found.checks, form, {"model": found.model, "simulations": simulations, "seed": found.seed})

@@ -1,0 +1,146 @@
+"""The declared posterior, in coordinates that the sampler explores quickly.
+
+"plain" is the usual non-centred form. "whitened" uses the reference's estimate of the posterior to
+precondition it. Both sample the declaration exactly.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pytensor.tensor as pt
+from pytensor import shared
+from pytensor.graph.replace import graph_replace
+
+from foosrank_pp.inference.compiling import Target, compile_target, named_variables
+from foosrank_pp.inference.fusing import fuse
+from foosrank_pp.inference.stretching import stretched
+from foosrank_pp.inference.whitening import whiten
+from foosrank_pp.models.declaring import declare
+from foosrank_pp.models.kernels import Symbolic, running_sum
+from foosrank_pp.models.skill import NonCentred
+from foosrank_pp.records.arrays import Floats, Integers
+from foosrank_pp.records.logs import Log
+from foosrank_pp.records.scale import NEWCOMER_RATING
+from foosrank_pp.records.specification import Specification
+from foosrank_pp.reference.dynamics import form_kept
+from foosrank_pp.reference.learning import Estimate
+from foosrank_pp.reference.smoother import Smoother
+
+
+@dataclass(frozen=True, eq=False)
+class Pilot:
+    """The games as Gaussian evidence on each node, taken at the posterior's mode."""
+
+    estimate: Estimate
+    levels: Integers
+    precision: Floats
+    linear: Floats
+    walk_precision: Floats
+    walk_linear: Floats
+    """The same for the walk alone, which sees the games through the noise of form."""
+
+    @classmethod
+    def of(cls, log: Log, estimate: Estimate) -> Self:
+        smoother = Smoother(log, estimate.specification, estimate.values)
+        mode, line = smoother.mode(), smoother.timeline
+        skill, form = (column[:, 0] for column in smoother.skills(mode.centre[:, None]))
+        precision = np.maximum(smoother.node_curvature(mode.expansion), 0)
+        slope = smoother.design.T @ mode.expansion.slope
+        # Nodes within a few weeks share their form, so together they say less about the walk.
+        kept = ~line.is_first * form_kept(line.gap)
+        nearby = 2 * running_sum(precision, line.previous, kept) - precision
+        dulled = precision / (1 + estimate.values.get("form", 0.0) ** 2 * nearby)
+        skill = skill + NEWCOMER_RATING
+        return cls(
+            estimate,
+            line.level_starts,
+            precision,
+            precision * skill + slope,
+            dulled,
+            dulled * (skill - form) + slope,
+        )
+
+
+class _Layout:
+    """A centred model over one flat position: its parameters, then a block for each chain."""
+
+    def __init__(self, log: Log, specification: Specification) -> None:
+        self.model = model = declare(log, specification, centred=True)
+        self.position = pt.vector("position")
+        self.nodes, count = len(model["debut"].get_value()), len(specification.learned)
+        self.chains = [name for name in ("skill", "short_term") if name in model]
+        self.size = count + len(self.chains) * self.nodes
+        self.values = {
+            model.rvs_to_values[model[name]]: self.position[i] for i, name in enumerate(specification.learned)
+        }
+        middle = shared(np.int64(count + self.nodes))
+        self.blocks = {"skill": self.position[count:middle], "short_term": self.position[middle:]}
+        # Priors are normal on the sampler's scale, which is logarithmic for a positive parameter.
+        self.widths = np.array([prior.width for prior in specification.learned.values()])
+        self.centres = np.array(
+            [np.log(p.centre) if p.positive else p.centre for p in specification.learned.values()]
+        )
+
+    def settle(self, name: str, value: Symbolic) -> None:
+        self.values[self.model.rvs_to_values[self.model[name]]] = value
+
+    def inputs(self, name: str) -> Sequence[Symbolic]:
+        """A chain's declared mean, previous node, share kept and step variance, given what is settled."""
+        node = self.model[name].owner
+        return self._at_position(self.model.replace_rvs_by_values(node.op.dist_params(node)))
+
+    def _at_position(self, graphs: Sequence[Symbolic]) -> list[Symbolic]:
+        return list(graph_replace(graphs, self.values, strict=False))
+
+    def compile(self, chain_density: Symbolic, fused: bool) -> Target:
+        others = [v for v in self.model.basic_RVs if v.name not in self.chains]
+        variables = named_variables(self.model)
+        logp, *values = self._at_position([self.model.logp(vars=others), *variables.values()])
+
+        def start(rng: np.random.Generator) -> Floats:
+            jitter = rng.uniform(-1, 1, self.size)
+            count = len(self.centres)
+            return np.concatenate([self.centres + self.widths * jitter[:count] / 2, jitter[count:]])
+
+        logp = (fuse(logp) if fused else logp) + chain_density
+        return compile_target(
+            self.model, self.position, logp, dict(zip(variables, values, strict=True)), start
+        )
+
+
+def non_centred_target(log: Log, specification: Specification) -> Target:
+    layout = _Layout(log, specification)
+    for name in reversed(layout.chains):
+        layout.settle(name, NonCentred().backward(layout.blocks[name], *layout.inputs(name)))
+    return layout.compile(-sum((layout.blocks[name] ** 2).sum() for name in layout.chains) / 2, fused=False)
+
+
+def whitened_target(log: Log, pilot: Pilot, *, stretch: bool = True) -> Target:
+    layout, levels = _Layout(log, pilot.estimate.specification), shared(pilot.levels)
+
+    def chain(name: str, around: Symbolic, precision: Floats, linear: Floats) -> Any:
+        _, _, kept, variance = layout.inputs(name)
+        weight = shared(precision)
+        values, density, _ = whiten(
+            layout.blocks[name], shared(linear) - weight * around, variance, kept, weight, levels
+        )
+        return values, density[0]
+
+    if "short_term" in layout.chains:
+        layout.settle("short_term", shared(np.zeros(layout.nodes)))
+    trend = layout.inputs("skill")[0]
+    walk, density = chain("skill", trend, pilot.walk_precision, pilot.walk_linear)
+    if "short_term" in layout.chains:
+        form, form_density = chain("short_term", trend + walk, pilot.precision, pilot.linear)
+        layout.settle("short_term", form)
+        density += form_density
+    layout.settle("skill", layout.inputs("skill")[0] + walk)
+    target = layout.compile(density, fused=True)
+    if not stretch:
+        return target
+    origin = layout.centres + layout.widths * pilot.estimate.scores
+    return stretched(
+        target, origin, pilot.estimate.covariance * np.outer(layout.widths, layout.widths), layout.nodes
+    )

@@ -1,0 +1,1 @@
+"""One declaration to a file, each with `observe` and `simulate`."""

@@ -1,0 +1,129 @@
+"""The Laplace engine's arithmetic: parameters by the smoother's marginal likelihood, then draws."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foosrank_pp.records.arrays import Floats
+from foosrank_pp.records.logs import Log
+from foosrank_pp.reference import banded
+from foosrank_pp.reference.dynamics import effect_columns, trend_columns
+from foosrank_pp.reference.learning import Estimate, values_at
+from foosrank_pp.reference.likelihood import Likelihood
+from foosrank_pp.reference.smoother import Approximation, Smoother
+
+_BATCH = 16
+_FEWEST_PATHS = 48
+# Unknowns times exact draws: what a second or two of conjugate gradients can deliver.
+_PATH_BUDGET = 3e6
+_NUDGE = 1e-3
+
+
+def _centre(smoother: Smoother, start: Floats | None = None) -> tuple[Approximation, Floats]:
+    """The Gaussian at the posterior's mean rather than its mode, and the blur that took it there."""
+    mode = smoother.mode(start) if start is None else smoother.at(start)
+    noise = np.random.default_rng(0).standard_normal((smoother.size, _BATCH))
+    blur = smoother.matrix @ banded.colour(mode.factor, noise)
+    return smoother.mode(mode.centre, blur), blur
+
+
+def _evidence_gradient(
+    log: Log, estimate: Estimate, scores: Floats, start: Floats | None
+) -> tuple[Floats, Floats]:
+    """The slope of the log marginal posterior, by Fisher's identity, and the unknowns' mean."""
+    specification = estimate.specification
+    values = values_at(specification, scores)
+    smoother = Smoother(log, specification, values)
+    at, blur = _centre(smoother, start)
+    # A scale's slope is the sum of its squared steps less the degrees of freedom that the games took from
+    # them. Random signs estimate that trace; the same signs each time keep the estimate smooth.
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], (smoother.size, _BATCH // 2))
+    left = smoother.steps @ smoother.solve(at, smoother.steps.T @ signs, 0.005)
+    excess = (smoother.steps @ at.centre) ** 2 - 1 + (signs * left).mean(axis=1)
+    nodes, first = len(smoother.timeline), smoother.timeline.is_first
+    slopes = {
+        "spread": excess[:nodes][first].sum(),
+        "drift": excess[:nodes][~first].sum(),
+        "form": excess[nodes:].sum(),
+    }
+    slopes |= {name: column @ at.expansion.slope for name, column in smoother.columns.items()}
+    for name in specification.learned.keys() - slopes.keys():
+        nudged = Likelihood(log, specification, values | {name: values[name] * np.exp(_NUDGE)})
+        slopes[name] = (
+            nudged.expand(smoother.matrix @ at.centre + smoother.offset, blur).value - at.expansion.value
+        ) / _NUDGE
+    return np.array(
+        [slopes[name] * prior.width for name, prior in specification.learned.items()]
+    ) - scores, at.centre
+
+
+def refine(log: Log, estimate: Estimate) -> Estimate:
+    """Correct parameters that a filter learned without the covariance between players, by BFGS steps."""
+    if estimate.joint or not estimate.specification.learned:
+        return estimate
+    scores, covariance = estimate.scores, estimate.covariance
+    gradient, centre = _evidence_gradient(log, estimate, scores, None)
+    for _ in range(8):
+        step = covariance @ gradient
+        step /= max(1.0, np.abs(step).max())
+        scores = scores + step
+        if step @ gradient < 0.5:
+            break
+        before = gradient
+        gradient, centre = _evidence_gradient(log, estimate, scores, centre)
+        if (bend := step @ (before - gradient)) > 0:
+            turn = np.eye(len(step)) - np.outer(step, before - gradient) / bend
+            covariance = turn @ covariance @ turn.T + np.outer(step, step) / bend
+    return replace(estimate, scores=scores, covariance=covariance, joint=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """Draws along the first axis; skills are measured from the newcomer's rating."""
+
+    parameters: dict[str, Floats]
+    rating: Floats
+    form: Floats
+    paths: Floats
+    """Every node's skill. A large log gets fewer of these than of the current ratings."""
+
+
+def draw(log: Log, estimate: Estimate, count: int, rng: np.random.Generator) -> Draws:
+    specification = estimate.specification
+    linear = trend_columns(np.zeros(0), np.zeros(0)) | effect_columns(log)
+    smoother = Smoother(
+        log, specification, estimate.values, [name for name in specification.learned if name in linear]
+    )
+    at, _ = _centre(smoother)
+    current, pairs = smoother.timeline.current, (count + 1) // 2
+    solves = min(pairs, max(_FEWEST_PATHS, int(_PATH_BUDGET / smoother.size)))
+    ends = smoother.unknowns_of(current)
+    paths, shared = np.empty((2, solves, len(smoother.timeline)), np.float32), np.empty((len(ends), solves))
+    for first in range(0, solves, _BATCH):
+        batch = slice(first, min(first + _BATCH, solves))
+        deviations = smoother.deviations(at, batch.stop - first, rng)
+        for half, sign in enumerate((1, -1)):
+            paths[half, batch] = smoother.skills(at.centre[:, None] + sign * deviations)[0].T
+        if solves < pairs:
+            deviations -= banded.solve(at.factor, smoother.times_hessian(at, deviations))
+        shared[:, batch] = deviations[ends]
+    if solves < pairs:
+        # Most of a player's uncertainty is their own, given everyone else. That part is cheap to draw
+        # afresh, so a few exact draws of the rest are enough.
+        own = banded.colour(smoother.factor_of(at, ends), rng.standard_normal((len(ends), pairs)))
+        shared = own + shared[:, np.arange(pairs) % solves]
+    # Mirrored pairs make the draws' mean exact.
+    unknowns = at.centre[ends, None] + np.hstack([shared, -shared])
+    rating, form = smoother.skills(unknowns, current)
+    scores = (
+        rng.multivariate_normal(estimate.scores, estimate.covariance, 2 * pairs)
+        if len(estimate.scores)
+        else []
+    )
+    parameters = {
+        name: smoother.parameters(unknowns)[name]
+        if name in linear
+        else np.array([prior.value(row[i]) for row in scores])
+        for i, (name, prior) in enumerate(specification.learned.items())
+    }
+    return Draws(parameters, rating.T, form.T, paths.reshape(2 * solves, -1))

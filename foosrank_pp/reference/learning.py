@@ -1,0 +1,128 @@
+"""Learn a model's parameters from the filter's marginal likelihood, and decide its optional terms."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foosrank_pp.records.arrays import Floats
+from foosrank_pp.records.specification import Specification, Values
+from foosrank_pp.reference.filtering import Filter
+
+# The log Bayes factor that an optional term needs. A trend is shrunk by its prior and costs nothing, so
+# odds of 2 to 1 will do. Form doubles a fit's size, and a side effect needs more than a hint: 20 to 1.
+_EVIDENCE_NEEDED = {"growth": 0.7, "rust": 0.7, "form": 3.0, "side": 3.0}
+
+# Learning takes some dozens of passes, so it keeps the covariance only where a pass is this cheap.
+_JOINT_BUDGET = 1e9
+_NUDGE = 1e-3
+_SETTLED = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A normal approximation to the parameters' posterior, in units of their prior sds."""
+
+    specification: Specification
+    scores: Floats
+    covariance: Floats
+    log_evidence: float
+    joint: bool = True
+    """Whether the covariance between players was taken into account."""
+
+    @property
+    def values(self) -> dict[str, float]:
+        """Every parameter, fixed or learned."""
+        return values_at(self.specification, self.scores)
+
+    def sd(self, name: str) -> float:
+        index, prior = list(self.specification.learned).index(name), self.specification.learned[name]
+        return float(
+            np.sqrt(self.covariance[index, index])
+            * prior.width
+            * (self.values[name] if prior.positive else 1)
+        )
+
+
+def values_at(specification: Specification, scores: Floats) -> dict[str, float]:
+    priors = specification.learned.items()
+    return specification.fixed | {
+        name: p.value(float(z)) for (name, p), z in zip(priors, scores, strict=True)
+    }
+
+
+def _climb(evidence: Callable[[Floats], Floats], scores: Floats) -> tuple[Floats, Floats, float]:
+    """Maximise the summed evidence under a standard normal prior.
+
+    Games' scores are uncorrelated under the model, so their outer product stands in for the Hessian
+    (Berndt, Hall, Hall and Hausman), and a step costs only one pass per parameter.
+    """
+    identity = np.eye(len(scores))
+    per_game = evidence(scores)
+    height = per_game.sum() - scores @ scores / 2
+    for _ in range(30):
+        slopes = np.array([evidence(scores + _NUDGE * unit) - per_game for unit in identity]) / _NUDGE
+        gradient = slopes.sum(axis=1) - scores
+        # Centring matters far from the optimum, where the common slope would pass for curvature.
+        slopes -= slopes.mean(axis=1, keepdims=True)
+        covariance = np.linalg.inv(slopes @ slopes.T + identity)
+        step = covariance @ gradient
+        if step @ gradient < 2 * _SETTLED:
+            break
+        step /= max(1.0, np.abs(step).max())
+        for halvings in range(8):
+            trial = scores + step / 2**halvings
+            trial_games = evidence(trial)
+            if (gain := trial_games.sum() - trial @ trial / 2 - height) > 0.2 * (trial - scores) @ gradient:
+                break
+        if not gain > 0:
+            break
+        scores, per_game, height = trial, trial_games, height + gain
+        if gain < _SETTLED:
+            break
+    return scores, covariance, float(height + np.linalg.slogdet(covariance)[1] / 2)
+
+
+def _estimate(filter_: Filter, specification: Specification, joint: bool, start: Values) -> Estimate:
+    scores = np.array([p.score(start.get(name, p.centre)) for name, p in specification.learned.items()])
+    if len(scores) == 0:
+        return Estimate(specification, scores, np.zeros((0, 0)), np.nan)
+
+    def evidence(at: Floats) -> Floats:
+        return filter_.run(values_at(specification, at), joint=joint, exact=False).trace.log_evidence
+
+    return Estimate(specification, *_climb(evidence, scores), joint)
+
+
+def _unsupported(estimate: Estimate) -> list[str]:
+    """The optional effects and trends that lack evidence, by the Savage-Dickey ratio at zero."""
+    specification, dropped = estimate.specification, []
+    for index, (name, prior) in enumerate(specification.learned.items()):
+        if name in specification.optional and not prior.positive:
+            score, variance = estimate.scores[index], estimate.covariance[index, index]
+            # Getting worse with practice, or better with absence, is a sign of who plays whom.
+            zero = prior.score(0.0)
+            backwards = score < zero and name != "side"
+            if (
+                backwards
+                or ((score - zero) ** 2 / variance + np.log(variance) - zero**2) / 2 < _EVIDENCE_NEEDED[name]
+            ):
+                dropped.append(name)
+    return dropped
+
+
+def learn(filter_: Filter, specification: Specification, *, joint: bool = True) -> Estimate:
+    """The most probable parameters, for a specification in which no term is optional any more."""
+
+    def estimate(candidate: Specification, start: Values) -> Estimate:
+        affordable = filter_.covariance_cost("form" in specification.parameters) <= _JOINT_BUDGET
+        return _estimate(filter_, candidate, joint and affordable, start)
+
+    best = estimate(specification, {})
+    while dropped := _unsupported(best):
+        best = estimate(best.specification.without(dropped), best.values)
+    if "form" in best.specification.optional:
+        simpler = estimate(best.specification.without(["form"]), best.values)
+        if best.log_evidence - simpler.log_evidence < _EVIDENCE_NEEDED["form"]:
+            best = simpler
+    return replace(best, specification=replace(best.specification, optional=()))

@@ -1,0 +1,92 @@
+"""A whole log's likelihood as a function of its rows: each game's difference, or each entrant's strength."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from foosrank_pp.records.arrays import Floats, Integers
+from foosrank_pp.records.logs import Games, Log, Placings
+from foosrank_pp.records.specification import Specification, Values
+from foosrank_pp.reference import plackett_luce
+from foosrank_pp.reference.field_filter import require_manageable, symmetric_root
+from foosrank_pp.reference.outcomes import OUTCOMES
+
+
+@dataclass(frozen=True, eq=False)
+class Expansion:
+    """The log likelihood to second order in the rows."""
+
+    value: float
+    slope: Floats
+    curvature: sparse.csr_array
+    blocks: list[Floats] | None = None
+
+    def root(self) -> sparse.csr_array:
+        """A matrix whose square is the curvature."""
+        return self.curvature.sqrt() if self.blocks is None else self._block_roots
+
+    @cached_property
+    def _block_roots(self) -> sparse.csr_array:
+        return _block_diagonal([symmetric_root(block) for block in self.blocks or ()])
+
+
+def _block_diagonal(blocks: list[Floats]) -> sparse.csr_array:
+    return sparse.csr_array(sparse.block_diag(blocks, format="csr"))
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    log: Log
+    specification: Specification
+    values: Values
+
+    @cached_property
+    def _events(self) -> list[tuple[Integers, Integers]]:
+        """Each event's rows in finishing order, and its groups of equal places."""
+        assert isinstance(self.log, Placings)
+        spans = list(pairwise(self.log.event_starts))
+        orders = (plackett_luce.finishing_order(self.log.places[first:last]) for first, last in spans)
+        return [(first + order, groups) for (first, _), (order, groups) in zip(spans, orders, strict=True)]
+
+    def expand(self, rows: Floats, blur: Floats | None = None) -> Expansion:
+        """At `rows`, or averaged over them shifted by plus and minus each column of `blur`."""
+        if isinstance(self.log, Games):
+            outcome = OUTCOMES[self.specification.outcome]
+            # In one dimension, two points one sd apart from the mean do the work of all the draws.
+            shifts = [0.0] if blur is None else np.outer([1, -1], np.sqrt(np.mean(blur**2, axis=1)))
+            terms = [
+                outcome.derivatives(rows + shift, self.log, outcome.shape(self.values)) for shift in shifts
+            ]
+            value, slope, curvature = np.mean(terms, axis=0)
+            return Expansion(float(value.sum()), slope, sparse.diags_array(curvature, format="csr"))
+        require_manageable(self.log)
+        total, slope, blocks = 0.0, np.empty(len(rows)), []
+        for order, groups in self._events:
+            value, slope[order], curvature = plackett_luce.derivatives(rows[order], groups)
+            if blur is not None:
+                values, slopes = plackett_luce.each(
+                    rows[order] + np.vstack([blur[order].T, -blur[order].T]), groups
+                )
+                value, slope[order] = values.mean(), slopes.mean(axis=0)
+            as_stored = np.argsort(order)
+            blocks.append(curvature[np.ix_(as_stored, as_stored)])
+            total += value
+        return Expansion(total, slope, _block_diagonal(blocks), blocks)
+
+    def pointwise(self, rows: Floats, values: Values) -> Floats:
+        """Each game's normalised log probability."""
+        if not isinstance(self.log, Games):
+            return np.array(
+                [plackett_luce.each(rows[None, order], groups)[0][0] for order, groups in self._events]
+            )
+        outcome = OUTCOMES[self.specification.outcome]
+        logs: Floats = outcome.derivatives(rows, self.log, outcome.shape(values))[0] + self._constants
+        return logs
+
+    @cached_property
+    def _constants(self) -> Floats:
+        assert isinstance(self.log, Games)
+        return OUTCOMES[self.specification.outcome].log_constant(self.log, self.specification.rules)

@@ -1,0 +1,75 @@
+"""One-dimensional integrals over a normally distributed skill difference."""
+
+import math
+from collections.abc import Callable
+
+from foosrank_pp.records.jit import inline
+
+type Derivatives = tuple[float, float, float]
+"""A log probability, its slope and its curvature (minus the second derivative)."""
+
+type LogLikelihood = Callable[[float, float, float, float], Derivatives]
+
+EXACT = 0.75
+ROUGH = 1.25
+"""Grid steps, in standard deviations. The trapezoid rule's relative error is about exp(-2π²/step²)."""
+
+
+@inline
+def posterior_mode(
+    likelihood: LogLikelihood, mean: float, variance: float, x: float, y: float, shape: float, slack: float
+) -> tuple[float, float, float, float]:
+    """A point within `slack` posterior sds of the mode, with the likelihood's derivatives there."""
+    at = mean
+    value, slope, curvature = likelihood(at, x, y, shape)
+    # The likelihood is log-concave, so its tangent at the mean brackets the mode.
+    low, high = min(at, at + variance * slope), max(at, at + variance * slope)
+    for _ in range(2000):
+        precision = 1 / variance + curvature
+        step = (slope - (at - mean) / variance) / precision
+        if step * step * precision <= slack * slack:
+            break
+        low, high = (at, high) if step > 0 else (low, at)
+        # Newton's steps can bounce between the two flat tails of a logistic curve.
+        at = at + step if abs(step) < 0.9 * (high - low) else (low + high) / 2
+        value, slope, curvature = likelihood(at, x, y, shape)
+    return at, value, slope, curvature
+
+
+@inline
+def integrate(
+    likelihood: LogLikelihood,
+    sharpness: float,
+    mean: float,
+    variance: float,
+    x: float,
+    y: float,
+    shape: float,
+    step: float,
+) -> Derivatives:
+    """log ∫ N(d; mean, variance) L(d) dd, with its slope and curvature in the mean.
+
+    The posterior of d then has mean + variance × slope and variance - variance² × curvature.
+    `sharpness` is the curvature of L's finest feature, which the grid must resolve.
+    """
+    if variance == 0:
+        return likelihood(mean, x, y, shape)
+    centre, peak, peak_slope, peak_curvature = posterior_mode(likelihood, mean, variance, x, y, shape, 1.0)
+    half_precision = 0.5 / variance
+    peak -= half_precision * (centre - mean) ** 2
+    spacing = step / math.sqrt(1 / variance + max(sharpness, 2 * peak_curvature))
+    negligible = -13.0 / (step * step)
+    mass, first, second = 1.0, 0.0, peak_curvature
+    for stride in (spacing, -spacing):
+        at, height = centre, 0.0
+        while height > negligible:
+            at += stride
+            value, slope, curvature = likelihood(at, x, y, shape)
+            height = value - half_precision * (at - mean) ** 2 - peak
+            weight = math.exp(height)
+            mass += weight
+            first += weight * (slope - peak_slope)
+            second += weight * (curvature - (slope - peak_slope) ** 2)
+    first /= mass
+    log_mass = peak + math.log(mass * spacing * math.sqrt(half_precision / math.pi))
+    return log_mass, peak_slope + first, max(second / mass + first * first, 0.0)
