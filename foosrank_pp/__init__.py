@@ -4,7 +4,8 @@
     fit = fr.fit(fr.read("league.csv"), seed=1)
     fit.leaderboard()
 
-The names in `__all__` are the public interface. Each is imported on first use, so that the package loads at once.
+The names in `__all__` are the public interface. Each is imported on first use, so that the package loads
+at once.
 """
 
 from importlib import import_module

@@ -97,7 +97,8 @@ def _cluster(address: str) -> Iterator[Executor]:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
-            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, or leave out --scheduler."
+            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, or leave out "
+            "--scheduler."
         ) from error
     with client:
         yield client.get_executor(pure=False)

@@ -93,7 +93,8 @@ def rate(
 
 
 def check(fitted: "Fit | CompetenceFit", *, advice: bool = True) -> list[Check]:
-    """Convergence and agreement with the reference, then as advice predictive checks and prior sensitivity."""
+    """Convergence and agreement with the reference, then as advice predictive checks and prior
+    sensitivity."""
     from foosrank_pp.checks.agreement import agreement
     from foosrank_pp.checks.predictive import predictive
     from foosrank_pp.checks.sensitivity import prior_sensitivity

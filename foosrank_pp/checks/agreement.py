@@ -76,7 +76,8 @@ def _errors(fit: Fit, scores: Floats) -> tuple[Floats, Floats]:
 
 
 def agreement(fit: Fit) -> Agreement:
-    """Each draw is standardised by the reference at that draw's parameters, and should then be Normal(0, 1)."""
+    """Each draw is standardised by the reference at that draw's parameters, and should then be Normal(0,
+    1)."""
     if np.diff(fit.games.game_starts).max() > LARGEST_FIELD or len(fit.games.players) < 2:
         return _not_compared(f"The reference handles fields of 2 to {LARGEST_FIELD:,}")
     filter_, exact = Filter.of(fit.games, fit.specification), _is_exact(fit)
@@ -120,7 +121,7 @@ def _verdicts(
     names: Floats, scores: Floats, mean_error: Floats, sd_error: Floats, exact: bool, whom: str
 ) -> list[Check]:
     multiple = -ndtri(_FALSE_ALARM / 4 / len(names))
-    remedy = "If the chains converged, one of the two is wrong for this log: try --coordinates plain, and report it."
+    remedy = "If the chains converged, the model or its reference is wrong here; please report it."
 
     def worst(name: str, what: str, figures: Floats, tolerance: float, errors: Floats, unit: str) -> Check:
         limits = (0 if exact else tolerance) + multiple * errors

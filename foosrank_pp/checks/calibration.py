@@ -1,6 +1,7 @@
 """Simulation-based calibration: if the truth is drawn from the prior, its posterior rank is uniform."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,7 +45,9 @@ def _ranks(task: tuple[Simulation, Specification, int]) -> dict[str, float]:
     )
     fit = engines.fit(Plan(truth.games, specification, (), ()), engine)
     rating, skills = fit.draws("rating")[::_THINNING], truth.skills.to_numpy()
-    pairs = {name: (fit.draws(name)[::_THINNING], truth.parameters[name]) for name in specification.learned}
+    pairs: dict[str, tuple[Any, Any]] = {
+        name: (fit.draws(name)[::_THINNING], truth.parameters[name]) for name in specification.learned
+    }
     pairs["rating"] = rating[:, 0], skills[0]
     pairs["gap"] = rating[:, 0] - rating[:, 1], skills[0] - skills[1]
     # Parameters alone would pass a posterior that ignores the data; the likelihood of the data would not.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -65,7 +66,7 @@ def _counters(fit: Fit) -> dict[str, Callable[..., int]]:
     return counters
 
 
-def _summary(observed: Floats, replayed: Floats) -> dict[str, Floats]:
+def _summary(observed: Any, replayed: Floats) -> dict[str, Floats]:
     low, high = np.quantile(replayed, TAILS, axis=0)
     return {"observed": observed, "expected": replayed.mean(axis=0), "low": low, "high": high}
 
@@ -122,7 +123,7 @@ def _day_ahead(fit: Fit, games: Games) -> tuple[pd.DataFrame, pd.DataFrame, list
         return forecasts, bands, []
     errors = (judged["observed"] - judged["forecast"]) / judged["se"]
     odd = judged.iloc[int(errors.abs().argmax())]
-    bad = f"Favourites given {odd['forecast']:.0%} the day before won {odd['observed']:.0%} of {odd['games']:,} games."
+    bad = f"Favourites given {odd['forecast']:.0%} won {odd['observed']:.0%} of {odd['games']:,} games."
     good = "Favourites win about as often as forecast the day before."
     return forecasts, bands, [_advice("forecast_bands", chi2.sf((errors**2).sum(), len(errors)), good, bad)]
 

@@ -17,7 +17,7 @@ def forecast_bands(chances: Floats, results: Integers) -> pd.DataFrame:
         {"forecast": chance, "observed": results == favourite, "noise": chance * (1 - chance)}
     )[picked]
     grouped = games.groupby(np.searchsorted(_EDGES, chance[picked]))
-    table = grouped.mean().assign(games=grouped.size())
+    table: pd.DataFrame = grouped.mean().assign(games=grouped.size())
     table = table.assign(
         band=[_BANDS[band] for band in table.index], se=np.sqrt(table["noise"] / table["games"])
     )

@@ -31,7 +31,7 @@ def _show_board(board: pd.DataFrame) -> None:
         ranks=span("rank_low", "rank_high"),
         games=board["games"],
         last_played=board["last_played"].dt.strftime("%Y-%m-%d"),
-        note=[", ".join(["idle"] * idle + ["few games"] * few) or None for idle, few in marks],
+        note=pd.array([", ".join(["idle"] * idle + ["few games"] * few) or None for idle, few in marks]),
     )
     output.show_table(table.dropna(axis="columns", how="all"), {"rating": ".0f"})
     output.say("Intervals are relative to the league; ranks are those that the games leave plausible.")
@@ -75,7 +75,8 @@ def show_fit(fit: "Fit", board: pd.DataFrame, form: Format) -> None:
     if figures:
         output.say(
             f"{'Converged' if figures.ok else 'NOT converged'}: R-hat {figures.max_rhat:.3f}, "
-            f"{figures.min_ess_bulk:,.0f} effective draws, {figures.divergences} divergences (seed {fit.seed})."
+            f"{figures.min_ess_bulk:,.0f} effective draws, {figures.divergences} divergences (seed "
+            f"{fit.seed})."
         )
 
 

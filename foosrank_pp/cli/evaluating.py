@@ -79,7 +79,8 @@ def compare(
             found.table, dict.fromkeys(("elpd", "se", "elpd_diff", "diff_se"), ".1f") | {"weight": ".2f"}
         )
         output.say(
-            f"elpd is the log probability of each game's {found.observation} given all other games; higher is better."
+            f"elpd is the log probability of each game's {found.observation} given all other games; "
+            "higher is better."
         )
         output.say(found.verdict)
     if not found.table["converged"].all():
@@ -136,7 +137,8 @@ def backtest(
         return
     standard = found.default if found.default in found.calibration else next(iter(found.calibration))
     output.say(
-        f"{found.test_games:,} games from {found.first_day} on, each forecast the day before. Lower loss is better."
+        f"{found.test_games:,} games from {found.first_day} on, each forecast the day before. Lower "
+        "loss is better."
     )
     formats = dict.fromkeys(("log_loss", "se", "brier", "paired_se"), ".4f") | {
         "accuracy": ".1%",

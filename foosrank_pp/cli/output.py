@@ -74,7 +74,8 @@ def show_table(frame: pd.DataFrame, formats: Mapping[str, str] | None = None) ->
 
 
 def csv_text(frame: pd.DataFrame) -> str:
-    """CSV in which a cell that a spreadsheet would run starts with an apostrophe, which the reader removes."""
+    """CSV in which a cell that a spreadsheet would run starts with an apostrophe, which the reader
+    removes."""
 
     def inert(cell: object) -> object:
         return _FORMULA_START.sub("'", printable(cell)) if isinstance(cell, str) else cell

@@ -155,10 +155,10 @@ def simulate(
     """
     if out and truth and out.resolve() == truth.resolve():
         raise InputError("--out and --truth name the same file. Give each its own.")
-    for path in filter(None, (out, truth)):
-        require_writable(path)
+    for wanted in filter(None, (out, truth)):
+        require_writable(wanted)
     league = {"players": players, "games": games, "days": days, "doubles": doubles, "field": field}
-    simulated = api.simulate(model, seed=seed, **league, **settings.settings())  # type: ignore[arg-type]
+    simulated = api.simulate(model, seed=seed, **league, **settings.settings())
     frame, skills = simulated.games.to_frame(), simulated.skills.sort_values(ascending=False).reset_index()
     for path, table in ((out, frame), (truth, skills)):
         if path is not None:

@@ -16,7 +16,7 @@ from foosrank_pp.execution import Workers
 from foosrank_pp.inference.engines import Engine
 from foosrank_pp.models.registry import models_for
 from foosrank_pp.models.settings import Model
-from foosrank_pp.records.arrays import Floats
+from foosrank_pp.records.arrays import Floats, Integers
 from foosrank_pp.records.errors import InputError, counted
 from foosrank_pp.records.logs import Log
 from foosrank_pp.records.progress import Progress, silent
@@ -61,7 +61,7 @@ def _forecast(task: tuple[Split, str, Model]) -> tuple[Floats, dict[str, float],
     return split.over_outcomes(chances), estimate.values, estimate.specification
 
 
-def _clustered_se(values: Floats, days: Floats) -> float:
+def _clustered_se(values: Floats, days: Integers) -> float:
     """The standard error of a mean, allowing for games of one day to err together."""
     return float(np.linalg.norm(pd.Series(values - values.mean()).groupby(days).sum()) / len(values))
 

@@ -61,7 +61,8 @@ class Baseline:
     start_with_draws: Values
 
     def tuned_forecasts(self, split: Split, side_effect: bool) -> tuple[Floats, dict[str, float]]:
-        """Day-ahead chances for every game, and the settings with the least log loss late in the early games."""
+        """Day-ahead chances for every game, and the settings with the least log loss late in the early
+        games."""
         start = {
             **self.start,
             **(self.start_with_draws if split.draws else {}),

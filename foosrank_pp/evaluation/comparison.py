@@ -83,7 +83,7 @@ def _verdict(table: pd.DataFrame) -> str:
     gap = f"{-second['elpd_diff']:.1f} ± {second['diff_se']:.1f}"
     if -second["elpd_diff"] > max(2 * second["diff_se"], _SMALLEST_DIFFERENCE):
         return f"{best['model']} predicts better than {second['model']}, and the difference ({gap}) is real."
-    return f"These games cannot tell {best['model']} from {second['model']}: the difference ({gap}) could be chance."
+    return f"These games cannot tell {best['model']} from {second['model']}: {gap} could be chance."
 
 
 def compare(
@@ -133,7 +133,8 @@ def compare(
     for label, row in table.iterrows():
         if row["high_k"]:
             warnings.append(
-                f"{label}: {counted(row['high_k'], 'game')} had a Pareto k above {PARETO_LIMIT}. Each moves the fit too "
+                f"{label}: {counted(row['high_k'], 'game')} had a Pareto k above {PARETO_LIMIT}. Each "
+                "moves the fit too "
                 "much to be left out by reweighting, so its elpd may be too high."
             )
         if not row["converged"]:

@@ -47,7 +47,7 @@ def diagnose(tree: xr.DataTree, names: Iterable[str]) -> Diagnostics:
 
     columns, labels = [], []
     for name in names:
-        variable = tree["posterior"][name]
+        variable = tree["posterior"].to_dataset()[name]
         columns.append(variable.to_numpy().reshape(*variable.shape[:2], -1))
         labels += (
             [f"{name} of {label}" for label in variable[variable.dims[2]].values]

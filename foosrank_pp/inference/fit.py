@@ -40,7 +40,7 @@ class Fit(Result):
     sampler_settings: dict[str, Any]
 
     def __repr__(self) -> str:
-        return f"<Fit of {self.model} by {self.engine}: {len(self.games):,} games, {len(self.games.players):,} players>"
+        return f"<Fit of {self.model} by {self.engine}: {self.games!r}>"
 
     @property
     def model(self) -> str:
@@ -106,7 +106,7 @@ class Fit(Result):
         index, later = np.arange(len(line)), ~line.is_first
         # Each node replaces its player's previous one in the league's total.
         entries = (np.concatenate([period, period[later]]), np.concatenate([index, line.previous[later]]))
-        change = sparse.csr_array((np.repeat([1.0, -1.0], [len(line), later.sum()]), entries))
+        change = sparse.csr_array((np.repeat([1.0, -1.0], [len(line), int(later.sum())]), entries))
         level = np.array([change @ path for path in paths]).cumsum(axis=1)
         level /= np.bincount(period[line.is_first], minlength=len(days)).cumsum()
         level -= level.mean(axis=0)
@@ -180,7 +180,8 @@ class Fit(Result):
         drift, form = (np.mean(np.square(values.get(name, 0.0))) for name in ("drift", "form"))
         if ahead < 0:
             return self._looking_back(players, int(line.day.max()) + ahead, drift, form)
-        rating, now = self.draws("rating")[:, players].astype(float), line.current[players]
+        now = line.current[players]
+        rating: Floats = self.draws("rating")[:, players].astype(np.float64)
         if ahead > 0:
             last_played = period_start(
                 self.games.days[self.games.last_game[players]], self.specification.period

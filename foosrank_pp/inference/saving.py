@@ -15,7 +15,6 @@ from foosrank_pp.records.specification import Specification
 
 KIND = "ratings"
 _PLAIN = ("engine", "seed", "cpu_seconds", "sampler_settings")
-_TEXTS = ("notes", "warnings")
 
 
 def save(fit: Fit, path: PathLike) -> None:
@@ -32,7 +31,7 @@ def save(fit: Fit, path: PathLike) -> None:
             described[field.name] = value
     tree = fit.idata.copy()
     tree["games"] = xr.Dataset(arrays)
-    header = {name: getattr(fit, name) for name in (*_PLAIN, *_TEXTS)} | {
+    header = {name: getattr(fit, name) for name in (*_PLAIN, "notes", "warnings")} | {
         "specification": fit.specification.to_json(),
         "diagnostics": fit.diagnostics and asdict(fit.diagnostics),
         "games": described,
@@ -41,7 +40,7 @@ def save(fit: Fit, path: PathLike) -> None:
 
 
 def from_saved(tree: xr.DataTree, header: dict[str, Any]) -> Fit:
-    parts = {
+    parts: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value for name, value in header["games"].items()
     }
     parts |= {str(name): array.to_numpy() for name, array in tree["games"].data_vars.items()}
@@ -55,5 +54,6 @@ def from_saved(tree: xr.DataTree, header: dict[str, Any]) -> Fit:
         idata=idata,
         diagnostics=header["diagnostics"] and Diagnostics(**header["diagnostics"]),
         **{name: header[name] for name in _PLAIN},
-        **{name: tuple(header[name]) for name in _TEXTS},
+        notes=tuple(header["notes"]),
+        warnings=tuple(header["warnings"]),
     )

@@ -9,9 +9,9 @@ The loops run level by level (see `Timeline`) with unsigned indices, which lets 
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from numpy import uint64 as index
 
 from foosrank_pp.models.kernels import Kernel, Symbolic
 from foosrank_pp.records.arrays import Floats, Integers
@@ -19,6 +19,8 @@ from foosrank_pp.records.jit import jit
 
 # Factors multiplied together before one logarithm is taken.
 _FACTORS = 16
+
+index: Any = np.uint64
 
 
 @jit

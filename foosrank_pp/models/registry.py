@@ -14,7 +14,7 @@ from foosrank_pp.records.rules import LogKind
 from foosrank_pp.records.specification import Prior, Specification, Values
 
 if TYPE_CHECKING:
-    from foosrank_pp.models.skill import Symbolic
+    from foosrank_pp.models.kernels import Symbolic
 
 PRIORS = {
     "spread": Prior(300.0, 0.7, positive=True),

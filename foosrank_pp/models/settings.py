@@ -202,7 +202,7 @@ class Model:
             return effects
         if games.result.min() < 0 < games.result.max():
             return effects | {"side": PRIORS["side"]}
-        leak = "one side never loses, so the log probably lists the winner first and the effect would only echo that"
+        leak = "one side never loses, so the log probably lists the winner first"
         if self.side_effect:
             raise InputError(f"A side effect cannot be learned: {leak}. Leave out --side-effect.")
         warnings.append(f"No side effect is learned: {leak}.")

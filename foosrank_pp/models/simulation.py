@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -82,7 +83,7 @@ class League:
         present, members = np.unique(
             line_ups[np.arange(line_ups.shape[1]) < sides * team[:, None]], return_inverse=True
         )
-        shared = {
+        shared: dict[str, Any] = {
             "players": tuple(map(self._name, present)),
             "members": members,
             "side_starts": starts_from_sizes(np.repeat(team, sides)),
@@ -96,10 +97,10 @@ class League:
             places = np.tile(np.arange(1.0, sides + 1), self.games)
             return Placings(
                 **shared, events=events, event_starts=sides * np.arange(self.games + 1), places=places
-            )  # type: ignore[arg-type]
+            )
         score = float(model.target or 10) * (np.arange(self.games) % 2)
         venue = {"marking": "venue", "neutral": np.zeros(self.games, bool)} if model.side_effect else {}
-        return Games(**shared | venue, score_a=score, score_b=(model.target or 10) - score)  # type: ignore[arg-type]
+        return Games(**shared | venue, score_a=score, score_b=(model.target or 10) - score)
 
 
 def from_prior(

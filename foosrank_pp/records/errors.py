@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice
+from typing import SupportsInt
 
 
 class InputError(ValueError):
@@ -18,6 +19,6 @@ def listing(items: Iterable[object], total: int, limit: int = 10) -> str:
     return shown if total <= limit else f"{shown} and {total - limit:,} more"
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: SupportsInt, noun: str) -> str:
     """'1 game', '1,200 games'."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{int(count):,} {noun}{'' if count == 1 else 's'}"

@@ -1,5 +1,6 @@
 """How skill moves between periods, as the references need it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -28,7 +29,7 @@ def effect_columns(log: Log) -> dict[str, Floats]:
     return {"side": log.at_home, "short_handed": -log.short_handed} if isinstance(log, Games) else {}
 
 
-def combined(columns: dict[str, Floats], values: Any, size: Any) -> Floats:
+def combined(columns: Mapping[str, Floats], values: Any, size: Any) -> Floats:
     """The sum of the columns whose parameters are in the model."""
     return sum((values[name] * column for name, column in columns.items() if name in values), np.zeros(size))
 

@@ -53,7 +53,8 @@ class Filter:
         return Fixtures(*layout, plan.offsets(values), *self._observed, shapes)
 
     def run(self, values: Values, *, joint: bool, exact: bool = True) -> Filtered:
-        """One pass. `joint` keeps as much covariance as is affordable; `exact=False` is quicker and rougher."""
+        """One pass. `joint` keeps as much covariance as is affordable; `exact=False` is quicker and
+        rougher."""
         log, steps, form = self.schedule.log, self.schedule.steps(values), "form" in values
         count = len(log.players)
         if not isinstance(log, Games):

@@ -115,11 +115,10 @@ def draw(log: Log, estimate: Estimate, count: int, rng: np.random.Generator) -> 
     # Mirrored pairs make the draws' mean exact.
     unknowns = at.centre[ends, None] + np.hstack([shared, -shared])
     rating, form = smoother.skills(unknowns, current)
-    scores = (
-        rng.multivariate_normal(estimate.scores, estimate.covariance, 2 * pairs)
-        if len(estimate.scores)
-        else []
+    spread = (
+        rng.standard_normal((2 * pairs, len(estimate.scores))) @ np.linalg.cholesky(estimate.covariance).T
     )
+    scores = estimate.scores + spread
     parameters = {
         name: smoother.parameters(unknowns)[name]
         if name in linear

@@ -128,7 +128,8 @@ class Smoother:
         return solution
 
     def mode(self, start: Floats | None = None, blur: Floats | None = None) -> Approximation:
-        """Newton's method. With `blur`, posterior draws of the rows less their mean, the likelihood is averaged
+        """Newton's method. With `blur`, posterior draws of the rows less their mean, the likelihood is
+        averaged
         over them first, which moves the answer from the posterior's mode to its mean."""
 
         def height(point: Floats) -> tuple[float, Expansion]:
