@@ -50,6 +50,9 @@ type Source = PathLike | pd.DataFrame | Moves
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".jsonl"}
 _TARGET_ACCEPT = 0.9
+# A c that rests on few moves, or a single c near the end of its range, has a long tail that mixes slowly.
+_LONG_TAIL_DRAWS = 2500
+_FEW_MOVES = 50
 
 
 def analyse(
@@ -87,8 +90,11 @@ def fit(
     progress: Progress = silent,
 ) -> CompetenceFit:
     """The posterior of each group's c. `hierarchical=False` gives the paper's single c for all its games."""
+    choices = _arrange(moves, by)
+    if not hierarchical or choices.counts()["moves"].min() < _FEW_MOVES:
+        draws = draws or _LONG_TAIL_DRAWS
     sampling = _sampling(seed, draws, chains, target_accept)
-    return _fit(_arrange(moves, by), moves.warnings, likelihood, hierarchical, sampling, progress)
+    return _fit(choices, moves.warnings, likelihood, hierarchical, sampling, progress)
 
 
 def build(

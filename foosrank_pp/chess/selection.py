@@ -53,6 +53,7 @@ class Picker:
             for player in selection.players
             for spelling in player.split("|")
         }
+        self._offered = False
         self._names: Counter[str] = Counter()
         self._games_of_group: defaultdict[str, set[str]] = defaultdict(set)
         self._taken: dict[tuple[str, str], Seat] = {}
@@ -61,7 +62,7 @@ class Picker:
 
     def candidates(self, seats: Sequence[Seat]) -> list[Seat]:
         """Those seats of one game that are asked for and whose group has room."""
-        chosen = []
+        chosen, self._offered = [], True
         for seat in seats:
             if self._wanted:
                 self._names[seat.player] += 1
@@ -123,6 +124,8 @@ class Picker:
                     "\n".join([f'No usable game of "{player}" matches the selection.', *warnings])
                 )
         if not found:
+            if not warnings and not self._offered:
+                raise InputError("The files hold no games.")
             by_name = any(LACKING[By.player] in warning for warning in warnings)
             advice = " Games without names can be fitted --by elo-band or --by file." if by_name else ""
             raise InputError("\n".join([f"No usable game matches the selection.{advice}", *warnings]))

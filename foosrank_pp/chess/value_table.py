@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.chess.seats import known_date, known_elo
+from foosrank_pp.chess.seats import known_date, known_elo, spelling_key
 from foosrank_pp.records.arrays import starts_from_sizes
 from foosrank_pp.records.errors import InputError, counted, listing
 from foosrank_pp.records.moves import COLUMNS, Judge, Moves
@@ -26,15 +26,21 @@ def moves_from_cells(name: str, cells: pd.DataFrame) -> Moves:
             raise InputError(f"{name}, line {listing(lines, len(lines))}: {problem}.")
 
     refuse((table["game"] == "") | (table["position"] == ""), "the game or the position is missing")
+    year_first = table["date"].str.fullmatch(r"(\d{4}([-./].*)?)?")
+    refuse(~year_first, "the date does not start with its year. Write YYYY-MM-DD")
+    table["player"] = table.groupby(table["player"].map(spelling_key))["player"].transform("first")
     text = table["value"].str.replace("−", "-")
     grouped = text.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}")
     if grouped.sum() == text.str.contains(",").sum():
         refuse(grouped, "the comma could mark decimals or thousands. Write values as 1.25 or 1250")
     table["value"] = pd.to_numeric(text.str.replace(",", "."), errors="coerce").astype(float)
     refuse(~(table["value"].abs() <= 1e6), "the value is not a number between -1e6 and 1e6")
-    table["played"] = table["played"].str.lower().map(_PLAYED)
+    table["played"] = table["played"].str.lower().replace(r"[.,]0+$", "", regex=True).map(_PLAYED)
     refuse(table["played"].isna(), "`played` is neither 1 nor 0")
-    refuse(table.groupby(_KEYS)["played"].transform("sum") != 1, "a position needs exactly one played option")
+    refuse(
+        table.groupby(_KEYS)["played"].transform("sum") != 1,
+        "the rows of one game, player and position need exactly one played option",
+    )
 
     table["number"] = table.groupby(_KEYS, sort=False).ngroup()
     table["order"] = pd.factorize(table["game"])[0]

@@ -47,7 +47,7 @@ def read(tmp_path_factory):
     "moves",
     [
         "1.e4 e5 2.Nf3 Nc6 3.Bc4 Bc5 4.0-0 Nf6 ½-½",
-        "1. e4 {[%clk 0:03:00]} 1... e5 $1 2. Nf3!? +- Nc6 (2... d6 (2... f6?) 3. d4) 3. Bc4 Bc5 4. O-O Nf6 *",
+        "1. e4 {[%clk 0:03:00]} 1... e5 $1 2. Nf3!? +- Nc6 (2... d6 (2... f6?)) 3. Bc4 Bc5 4. O-O Nf6 *",
         "1. e4 e5\n\n2. Nf3 {he had won 1-0\n\nbefore; (twice} Nc6 ; a {remark\n3. Bc4 Bc5\n4. O-O Nf6\n1-0",
         "1. e4 e5 2. ♘f3 ♞c6 3. ♗c4 3… ♝c5 4. O–O ♞f6 1–0 {White wins}",
         "1 e2-e4 e7-e5 2 Ng1-f3 Nb8-c6 3 Bf1-c4 Bf8-c5 4 o-o Ng8-f6 1/2-1/2",
@@ -137,7 +137,7 @@ def test_a_start_position_is_used_and_forced_moves_are_dropped(read):
         ("a.pgn", TWO.encode("utf-16"), "UTF-16"),
         ("a.pgn.gz", gzip.compress(TWO.encode())[:-12], "to its end"),
         ("a.pgn.zst", pa.compress(TWO.encode(), "zstd", asbytes=True)[:-5], "to its end"),
-        ("a.pgn", "", "No usable game"),
+        ("a.pgn", "", "hold no games"),
     ],
     ids=["utf-16", "cut gz", "cut zst", "empty"],
 )

@@ -1,5 +1,7 @@
 """The claims of docs/chess.md on Lichess games. The engine's work goes to the user's cache."""
 
+# ruff: noqa: T201
+
 from dataclasses import replace
 from pathlib import Path
 

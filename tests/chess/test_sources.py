@@ -97,9 +97,10 @@ def test_values_can_come_as_a_frame():
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("0.5,0", "0.5,1", "line 2, 3: a position needs exactly one"),
+        ("0.5,0", "0.5,1", "line 2, 3: .* exactly one played"),
         ("0.5", "high", "line 2: the value is not a number"),
         ("0.5", '"1,250"', "decimals or thousands"),
+        ("player", "date", "does not start with its year"),
         ("value", "score", "needs the columns"),
     ],
 )
