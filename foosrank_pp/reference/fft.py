@@ -33,6 +33,8 @@ class Density:
 
     skill: Floats
     density: Floats
+    log_evidence: float
+    """The log prior chance of the game's goals, in any one order."""
 
     @property
     def mean(self) -> float:
@@ -43,8 +45,10 @@ class Density:
         return math.sqrt((self.skill - self.mean) ** 2 @ self.density / self.density.sum())
 
     @classmethod
-    def normalised(cls, skill: Floats, height: Floats) -> "Density":
-        return cls(skill, height / (height.sum() * (skill[1] - skill[0])))
+    def normalised(cls, skill: Floats, height: Floats, log_unit: float) -> "Density":
+        """From the likelihood, in units of exp(log_unit), times a prior whose peak is 1."""
+        log_mass = math.log(height.sum() * 2 * _REACH / (len(skill) - 1) / math.sqrt(math.tau))
+        return cls(skill, height / (height.sum() * (skill[1] - skill[0])), log_unit + log_mass)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +98,7 @@ class _Game:
         # Round-off: tilted by its slope at the mode, the kernel peaks where the posterior lies. Moving the
         # prior means to the mode undoes the tilt exactly.
         tilted = self.log_likelihood(self.weights @ modes + lags) - slope * lags
+        log_unit = tilted.max() - (slope * float(np.linalg.norm(shares))) ** 2 / 2
         # Wrap-around: the likelihood need not vanish at the ends, so it is padded to twice its length.
         padded = fft.next_fast_len(2 * points, real=True)
         spectrum = fft.rfft(np.exp(tilted - tilted.max()), padded)
@@ -108,7 +113,7 @@ class _Game:
             evidence = map_coordinates(
                 smoothed, [(weight * sd * standard + reach) / step], order=3, mode="mirror"
             )
-            found.append(Density.normalised(mode + sd * standard, prior * np.maximum(evidence, 0)))
+            found.append(Density.normalised(mode + sd * standard, prior * np.maximum(evidence, 0), log_unit))
         return found
 
 
@@ -141,7 +146,8 @@ def grid_densities(
         others_prior = -(((others - (game.weights @ game.means - weight * mean)) / others_sd) ** 2) / 2
         terms = game.log_likelihood(weight * skill[:, None] + others) + others_prior
         height = logsumexp(terms, axis=1) - ((skill - mean) / sd) ** 2 / 2
-        found.append(Density.normalised(skill, np.exp(height - height.max())))
+        log_unit = height.max() + math.log((standard[1] - standard[0]) / math.sqrt(math.tau))
+        found.append(Density.normalised(skill, np.exp(height - height.max()), log_unit))
     return found
 
 
