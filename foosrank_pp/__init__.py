@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from foosrank_pp.models.settings import Model as Model
     from foosrank_pp.reading import read as read
     from foosrank_pp.records.errors import InputError as InputError
+    from foosrank_pp.report.page import write_report as write_report
 
 _EXPORTS = {
     "api.evaluating": ("backtest", "calibrate", "compare"),
@@ -41,6 +42,7 @@ _EXPORTS = {
     "records.logs": ("Games", "Placings"),
     "reference.fft": ("fft_densities", "grid_densities"),
     "reference.outcomes.race": ("doubling_constant", "race_chance"),
+    "report.page": ("write_report",),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 _NAMESPACES = ("competence", "plots")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from foosrank_pp.cli import evaluating, output, questions, rating
+from foosrank_pp.cli import evaluating, output, questions, rating, reporting
 from foosrank_pp.cli.chess import chess_app
 from foosrank_pp.cli.inspect_log import inspect_log
 from foosrank_pp.cli.options import with_option_groups
@@ -30,6 +30,7 @@ def foosrank(
 
 
 for command in (
+    reporting.demo,
     inspect_log,
     rating.fit,
     rating.rate,
@@ -38,6 +39,7 @@ for command in (
     questions.history,
     questions.predict,
     questions.matchmake,
+    reporting.report,
     evaluating.compare,
     evaluating.backtest,
     evaluating.calibrate,

@@ -1,0 +1,88 @@
+"""One self-contained HTML page for a fit."""
+
+import base64
+import hashlib
+import math
+from importlib.metadata import version
+from importlib.resources import files
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from matplotlib.colors import to_hex
+
+from foosrank_pp.checks.verdict import Check, passed
+from foosrank_pp.inference.competence import CompetenceFit
+from foosrank_pp.inference.fit import Fit
+from foosrank_pp.records.errors import InputError, counted
+from foosrank_pp.records.files import PathLike, replacing, require_writable
+from foosrank_pp.records.scale import INTERVAL
+from foosrank_pp.report.chess_page import chess_page
+from foosrank_pp.report.rating_page import rating_page
+from foosrank_pp.report.rating_plots import CHANCE_COLOURS, percent
+
+
+def write_report(fit: Fit | CompetenceFit, path: PathLike, *, title: str | None = None) -> list[Check]:
+    """Write the page, and return the checks that it shows. It is written even if one fails, and says so."""
+    if not isinstance(fit, Fit | CompetenceFit):
+        raise InputError("A report needs a posterior: give it the result of fit, not of rate or read.")
+    require_writable(path)
+    if isinstance(fit, Fit):
+        template, content, script = "ratings.html", rating_page(fit), _assets("board.js", "history.js")
+    else:
+        template, content, script = "chess.html", chess_page(fit), Markup()
+    checks = [check for topic in content["topics"] for check in topic.checks]
+    page = (
+        _environment()
+        .get_template(template)
+        .render(
+            content,
+            title=title or content["title"],
+            checks=checks,
+            passed=passed(checks),
+            style=_assets("page.css"),
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
+    )
+    with replacing(path) as scratch:
+        scratch.write_text(page, encoding="utf-8", errors="replace")
+    return checks
+
+
+def _assets(*names: str) -> Markup:
+    folder = files("foosrank_pp.report") / "templates"
+    return Markup("\n".join((folder / name).read_text(encoding="utf-8") for name in names))
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("foosrank_pp.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.globals |= {"interval": f"{INTERVAL:.0%}", "version": version("foosrank-pp")}
+    environment.filters |= {
+        "counted": counted,
+        "day": _day,
+        "figure": _figure,
+        "percent": percent,
+        "shade": lambda chance: to_hex(CHANCE_COLOURS(float(chance))),
+    }
+    return environment
+
+
+def _day(date: pd.Timestamp) -> str:
+    return f"{date.day} {date:%b} {date.year}"
+
+
+def _figure(value: float, digits: int = 3) -> str:
+    """So many significant digits, never in scientific notation."""
+    if not math.isfinite(value):
+        return "–"
+    whole = value == round(value)
+    decimals = 0 if whole else min(4, max(0, digits - 1 - math.floor(math.log10(abs(value)))))
+    return f"{value:,.{decimals}f}".replace("-", "−")

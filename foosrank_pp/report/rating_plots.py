@@ -1,0 +1,94 @@
+"""Plots of who is good, and when."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+
+from foosrank_pp.inference.fit import Fit
+from foosrank_pp.inference.result import Result
+from foosrank_pp.records.errors import InputError
+from foosrank_pp.records.scale import INTERVAL
+from foosrank_pp.report.drawing import BLUE, COLOURS, GREY, blank_figure, name_style, shortened
+from foosrank_pp.report.highlights import careers, leaders
+
+HISTORY_PLAYERS = 4
+MATRIX_PLAYERS = 12
+CHANCE_COLOURS = LinearSegmentedColormap.from_list("chance", ["#f0b48f", "#ffffff", "#8fbbe8"])
+
+
+def plot_leaderboard(fit: Result, top: int = 20, *, min_games: int = 0, hide_idle: bool = False) -> Figure:
+    """The best players' ratings with their intervals and plausible ranks. Idle and new players are grey."""
+    if top < 1:
+        raise InputError("top must be at least 1.")
+    board = fit.leaderboard(min_games=min_games, hide_idle=hide_idle).head(top)
+    figure, (axes,) = blank_figure((6.4, 0.9 + 0.27 * len(board)))
+    rows, colours = range(len(board)), np.where(board["idle"] | board["few_games"], "0.6", BLUE).tolist()
+    axes.hlines(rows, board["low"], board["high"], colours, linewidth=5, alpha=0.35, capstyle="round")
+    axes.scatter(board["rating"], rows, 28, colours, zorder=3)
+    axes.set_yticks(rows, map(shortened, board["player"]), **name_style())
+    axes.set(ylim=(len(board) - 0.4, -0.6), xlabel=f"Rating, with its {INTERVAL:.0%} interval")
+    axes.grid(axis="x", alpha=0.25)
+    ranks = axes.secondary_yaxis("right")
+    ranks.set_yticks(rows, map(rank_range, board["rank_low"], board["rank_high"]), fontsize=9, color=GREY)
+    axes.set_title("Plausible ranks", loc="right", x=1.08, fontsize=9, color=GREY)
+    for side in (axes, ranks):
+        side.spines[["left", "right"]].set_visible(False)
+        side.tick_params(axis="y", length=0)
+    return figure
+
+
+def plot_history(fit: Fit, players: Sequence[str] = ()) -> Figure:
+    """Skill over time with its band, for these players or for the leaders."""
+    if fit.specification.skill_period is None:
+        raise InputError("Skill never changes in this fit, so it has no history. Try plot_leaderboard.")
+    history = fit.history(*players) if players else careers(fit, leaders(fit.leaderboard(), HISTORY_PLAYERS))
+    figure, (axes,) = blank_figure((7.5, 4))
+    paths = sorted(history.groupby("player"), key=lambda path: -path[1]["rating"].iloc[-1])
+    for (_, path), colour in zip(paths, cycle(COLOURS)):
+        axes.fill_between(path["date"], path["low"], path["high"], color=colour, alpha=0.13, linewidth=0)
+        axes.plot(path["date"], path["rating"], "-o", color=colour, markevery=[-1], markersize=4)
+    legend = figure.legend(axes.lines, ["name"] * len(paths), loc="outside right upper", frameon=False)
+    # Set afterwards, since some versions of Matplotlib drop a label that starts with an underscore.
+    for text, (name, _) in zip(legend.get_texts(), paths, strict=True):
+        text.set(text=shortened(str(name)), **name_style())
+    dates: Any = AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
+    axes.xaxis.set(major_locator=dates, major_formatter=ConciseDateFormatter(dates))  # type: ignore[no-untyped-call]
+    axes.set_ylabel(f"Rating, with its {INTERVAL:.0%} band")
+    axes.grid(axis="y", alpha=0.25)
+    return figure
+
+
+def plot_better_matrix(fit: Result, players: Sequence[str] = ()) -> Figure:
+    """The chance that the row's player is really better than the column's, for these or for the leaders."""
+    chances: pd.DataFrame = fit.better_matrix(
+        players or list(leaders(fit.leaderboard(), MATRIX_PLAYERS)["player"])
+    )
+    count, names = len(chances), [shortened(name) for name in chances.index]
+    figure, (axes,) = blank_figure((3.2 + 0.36 * count, 1.8 + 0.36 * count))
+    axes.pcolormesh(chances, cmap=CHANCE_COLOURS, vmin=0, vmax=1, edgecolors="white")
+    for (row, column), chance in np.ndenumerate(chances):
+        if row != column:
+            axes.text(column + 0.5, row + 0.5, percent(chance)[:-1], ha="center", va="center", fontsize=8)
+    middles = np.arange(count) + 0.5
+    axes.set_xticks(middles, names, rotation=45, ha="right", rotation_mode="anchor", **name_style())
+    axes.set_yticks(middles, names, **name_style())
+    axes.invert_yaxis()
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    figure.suptitle("Chance (%) that the row is better than the column", fontsize=10)
+    return figure
+
+
+def rank_range(low: int, high: int) -> str:
+    return str(low) if low == high else f"{low}–{high}"
+
+
+def percent(chance: float) -> str:
+    """Never 0% or 100%, which a finite number of draws cannot show."""
+    return "<1%" if chance < 0.01 else ">99%" if chance > 0.99 else f"{chance:.0%}"

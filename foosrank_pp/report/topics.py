@@ -1,0 +1,116 @@
+"""The section "Can I trust this?": a fit's checks by topic, with their plots."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from foosrank_pp.checks.agreement import agreement
+from foosrank_pp.checks.competence import competence_checks
+from foosrank_pp.checks.convergence import convergence_checks
+from foosrank_pp.checks.predictive import Predictive
+from foosrank_pp.checks.sensitivity import prior_sensitivity
+from foosrank_pp.checks.verdict import Check
+from foosrank_pp.inference.competence import CompetenceFit
+from foosrank_pp.inference.fit import Fit
+from foosrank_pp.report import check_plots
+from foosrank_pp.report.drawing import inline_svg
+
+_CHAINS = "Each colour is an independent run of the sampler. They should overlap, with no trend."
+_CONVERGENCE = "Did the calculation settle?"
+_AGREEMENT = "Does an independent method agree?"
+
+
+@dataclass(frozen=True)
+class Picture:
+    svg: Markup
+    caption: str
+
+    @classmethod
+    def of(cls, figure: Figure, caption: str) -> "Picture":
+        return cls(inline_svg(figure, caption), caption)
+
+
+@dataclass(frozen=True)
+class Topic:
+    key: str
+    question: str
+    explanation: str
+    checks: Sequence[Check] = ()
+    pictures: Sequence[Picture] = ()
+
+
+def rating_topics(fit: Fit, replays: Predictive) -> list[Topic]:
+    return [_convergence(fit), _agreement(fit), _realism(replays), _settings(fit)]
+
+
+def chess_topics(fit: CompetenceFit) -> list[Topic]:
+    settling, grid = convergence_checks(fit.diagnostics), "A sum over a fine grid gives c without sampling."
+    return [
+        _sampled(fit, settling),
+        Topic("grid", _AGREEMENT, grid, competence_checks(fit)[len(settling) :]),
+    ]
+
+
+def _sampled(fit: Fit | CompetenceFit, checks: list[Check]) -> Topic:
+    sizes = fit.idata["posterior"].sizes
+    how = f"The figures come from MCMC: {sizes['chain']} × {sizes['draw']:,} random draws from the posterior."
+    return Topic(
+        "convergence", _CONVERGENCE, how, checks, [Picture.of(check_plots.plot_chains(fit), _CHAINS)]
+    )
+
+
+def _convergence(fit: Fit) -> Topic:
+    if fit.diagnostics:
+        return _sampled(fit, convergence_checks(fit.diagnostics))
+    return Topic(
+        "convergence",
+        _CONVERGENCE,
+        "This fit uses Laplace's method, which approximates the posterior with a bell curve. "
+        "There are no chains to check. MCMC gives the exact answer, more slowly.",
+    )
+
+
+def _agreement(fit: Fit) -> Topic:
+    found = agreement(fit)
+    caption = "One dot for each player. The two methods agree on the line."
+    return Topic(
+        "agreement",
+        _AGREEMENT,
+        "The ratings were worked out again by a reference that takes the games one at a time.",
+        found.checks,
+        [] if found.table.empty else [Picture.of(check_plots.plot_agreement(found), caption)],
+    )
+
+
+def _realism(replays: Predictive) -> Topic:
+    plots = (
+        (replays.bands, check_plots.plot_forecast_bands, "Favourites, grouped by their chance beforehand."),
+        (replays.losers, check_plots.plot_losers_scores, "Losers' scores, in the log and in the replays."),
+    )
+    return Topic(
+        "realism",
+        "Does the model play like this league?",
+        "The model replayed the same fixtures many times. No model is exactly right, so these are advice.",
+        replays.checks,
+        [
+            Picture.of(plot(replays), f"{caption} Most dots should lie on their bars.")
+            for table, plot, caption in plots
+            if not table.empty
+        ],
+    )
+
+
+def _settings(fit: Fit) -> Topic:
+    question = "What did it learn about the league?"
+    if not fit.specification.learned:
+        return Topic("settings", question, "Nothing but the ratings: every setting was fixed beforehand.")
+    caption = "Belief before the games (prior) and after (posterior). If alike, the games said little."
+    return Topic(
+        "settings",
+        question,
+        "These settings were estimated with the ratings, whose intervals include the doubt about them.",
+        prior_sensitivity(fit),
+        [Picture.of(check_plots.plot_parameters(fit), caption)],
+    )
