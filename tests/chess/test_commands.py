@@ -102,6 +102,6 @@ import sys
 sys.modules["chess"] = None
 from foosrank_pp.cli.chess import chess_app
 assert not {{"pymc", "arviz", "numba", "matplotlib"}} & set(sys.modules)
-chess_app(["fit", {str(ANALYSIS)!r}, "--single-c", "--seed=1"])
+chess_app(["compare", {str(ANALYSIS)!r}, "--likelihoods", "--max-games=2"])
 """
     assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0

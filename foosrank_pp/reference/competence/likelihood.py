@@ -30,7 +30,7 @@ def log_weight(value: Floats, best: Floats, c: Floats, likelihood: Likelihood) -
         return np.asarray(-c * np.log(np.minimum(best - value, POWER_LOSS_CAP) + POWER_OFFSET))
     sigma = 1 / (c - 0.5) - 2
     if likelihood == Likelihood.gaussian_paper:
-        return -0.5 * ((value - c * best) / sigma) ** 2
+        return np.asarray(-0.5 * ((value - c * best) / sigma) ** 2)
     density = np.exp(-0.5 * ((best - value) / sigma) ** 2) / (sigma * np.sqrt(2 * np.pi))
     return np.asarray(np.log(density + BLUNDER_DENSITY))
 
