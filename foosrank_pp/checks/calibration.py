@@ -1,5 +1,7 @@
 """Simulation-based calibration: if the truth is drawn from the prior, its posterior rank is uniform."""
 
+import threading
+import uuid
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,20 +11,25 @@ from scipy.stats import kstest
 
 from foosrank_pp.checks.verdict import Check, passed
 from foosrank_pp.execution import Workers
-from foosrank_pp.inference import engines
+from foosrank_pp.inference.settings import Sampling
 from foosrank_pp.models.registry import PRIORS, row_named
-from foosrank_pp.models.settings import Model, Plan
+from foosrank_pp.models.settings import Model
 from foosrank_pp.models.simulation import League, Simulation, from_prior
 from foosrank_pp.records.errors import InputError
 from foosrank_pp.records.progress import Progress, silent
 from foosrank_pp.records.specification import Specification
+from foosrank_pp.records.threads import single_threaded
+from foosrank_pp.records.timeline import Timeline
+from foosrank_pp.reference.dynamics import combined, effect_columns, skill_design
+from foosrank_pp.reference.filtering import Filter
+from foosrank_pp.reference.learning import learn
 from foosrank_pp.reference.likelihood import Likelihood
 
 FALSE_ALARM = 0.01
 """The chance that a correct model fails, over all the quantities together."""
 
 SMALL_LEAGUE = League(players=6, games=40, days=60, doubles=0.3, field=3)
-_RANKED, _THINNING = 99, 4
+_RANKED, _THINNING = 99, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,24 +45,50 @@ class Calibration:
         return passed(self.checks)
 
 
-def _ranks(task: tuple[Simulation, Specification, int]) -> dict[str, float]:
-    truth, specification, seed = task
-    engine = engines.Engine(
-        seed=seed, draws=_RANKED * _THINNING, chains=1, tune=150, target_accept=0.9, cores=1
-    )
-    fit = engines.fit(Plan(truth.games, specification, (), ()), engine)
-    rating, skills = fit.draws("rating")[::_THINNING], truth.skills.to_numpy()
+_compiled = threading.local()
+
+
+def _ranks(task: tuple[Simulation, Specification, str, int]) -> dict[str, float]:
+    from foosrank_pp.inference.coordinates import Pilot, Whitened
+    from foosrank_pp.inference.sampler import sample
+
+    truth, specification, run, seed = task
+    log = truth.games
+    if getattr(_compiled, "run", None) != run:
+        _compiled.run, _compiled.model = run, Whitened(log, specification)
+    with single_threaded():
+        target = _compiled.model.target(
+            log, Pilot.of(log, learn(Filter.of(log, specification), specification))
+        )
+    tree = sample(target, Sampling(_RANKED * _THINNING, 1, 120, 0.85, seed, 1))
+    draws = {
+        str(name): values.to_numpy()[0, ::_THINNING] for name, values in tree["posterior"].data_vars.items()
+    }
+    rating, skills = draws["rating"], truth.skills.to_numpy()
     pairs: dict[str, tuple[Any, Any]] = {
-        name: (fit.draws(name)[::_THINNING], truth.parameters[name]) for name in specification.learned
+        name: (draws[name], truth.parameters[name]) for name in specification.learned
     }
     pairs["rating"] = rating[:, 0], skills[0]
     pairs["gap"] = rating[:, 0] - rating[:, 1], skills[0] - skills[1]
+
     # Parameters alone would pass a posterior that ignores the data; the likelihood of the data would not.
-    at_truth = Likelihood(truth.games, specification, {}).pointwise(truth.strength, truth.parameters).sum()
-    pairs["log_likelihood"] = fit.log_likelihood(_RANKED).sum("game").to_numpy().ravel(), at_truth
+    likelihood, design = (
+        Likelihood(log, specification, {}),
+        skill_design(log, Timeline.of(log, specification.skill_period)),
+    )
+    drawn = []
+    for draw, skill in enumerate(draws["skill"]):
+        values = specification.fixed | {name: draws[name][draw] for name in specification.learned}
+        drawn.append(
+            likelihood.pointwise(
+                design @ skill + combined(effect_columns(log), values, design.shape[0]), values
+            ).sum()
+        )
+    pairs["log_likelihood"] = np.array(drawn), likelihood.pointwise(truth.strength, truth.parameters).sum()
     rng = np.random.default_rng(seed)
     return {
-        name: (np.sum(draws < true) + rng.random()) / (_RANKED + 1) for name, (draws, true) in pairs.items()
+        name: (np.sum(sampled < true) + rng.random()) / (_RANKED + 1)
+        for name, (sampled, true) in pairs.items()
     }
 
 
@@ -75,7 +108,8 @@ def calibrate(
             parameters={**specification.parameters, row.draw_parameter: PRIORS[row.draw_parameter]},
         )
     truths = list(from_prior(plan.log, specification, simulations, rng))
-    tasks = [(truth, specification, int(rng.integers(2**31))) for truth in truths]
+    run = uuid.uuid4().hex
+    tasks = [(truth, specification, run, int(rng.integers(2**31))) for truth in truths]
     ranks = pd.DataFrame(workers.map(_ranks, tasks, lambda done: progress("Refitting", done, simulations)))
     limit, checks = FALSE_ALARM / ranks.shape[1], []
     for name, column in ranks.items():

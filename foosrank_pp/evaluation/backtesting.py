@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from foosrank_pp.checks.reliability import forecast_bands
 from foosrank_pp.evaluation.baselines import BASELINES
@@ -22,6 +21,7 @@ from foosrank_pp.records.logs import Log
 from foosrank_pp.records.progress import Progress, silent
 from foosrank_pp.records.rules import kind_of
 from foosrank_pp.records.specification import Specification
+from foosrank_pp.records.threads import single_threaded
 from foosrank_pp.reference.filtering import Filter
 from foosrank_pp.reference.learning import learn
 
@@ -51,7 +51,7 @@ def _specification(split: Split, model: Model) -> Specification:
 
 def _forecast(task: tuple[Split, str, Model]) -> tuple[Floats, dict[str, float], Specification | None]:
     split, label, settings = task
-    with threadpool_limits(1):
+    with single_threaded():
         if label in BASELINES:
             side_effect = "side" in _specification(split, replace(settings, name="glicko")).parameters
             return *BASELINES[label].tuned_forecasts(split, side_effect), None

@@ -49,10 +49,16 @@ _compiled: list[tuple[bool, list[Symbolic], list[Symbolic], Any]] = []
 _compiling = threading.Lock()
 
 
+def _interpreted(outputs: Sequence[Symbolic]) -> Callable[[], list[Any]]:
+    function: Callable[[], list[Any]] = pytensor.function(
+        [], list(outputs), mode=Mode("py", None), accept_inplace=True
+    )
+    return function
+
+
 def evaluate(outputs: Sequence[Symbolic]) -> list[Any]:
     """The values of graphs without free inputs, with no compiling."""
-    values: list[Any] = pytensor.function([], list(outputs), mode=Mode("py", None), accept_inplace=True)()
-    return values
+    return _interpreted(outputs)()
 
 
 def _data_parts(position: Symbolic, outputs: list[Symbolic]) -> list[Symbolic]:
@@ -72,9 +78,12 @@ def _data_parts(position: Symbolic, outputs: list[Symbolic]) -> list[Symbolic]:
     return list(parts | {v: None for v in outputs if v not in moving and not is_fixed(v)})
 
 
-def _compile(position: Symbolic, outputs: list[Symbolic], *, gradient: bool) -> Callable[[Floats], Any]:
+def _compile(
+    position: Symbolic, outputs: list[Symbolic], *, gradient: bool
+) -> Callable[[], Callable[[Floats], Any]]:
+    """Returns a function that binds the compiled code to the data as they then stand."""
     parts = _data_parts(position, outputs)
-    arguments = [np.array(value, order="C") for value in evaluate(parts)]
+    data = _interpreted(parts)
     inputs = [position, *(part.type() for part in parts)]
     outputs = clone_replace(outputs, dict(zip(parts, inputs[1:], strict=True)))
     with _compiling:
@@ -95,36 +104,49 @@ def _compile(position: Symbolic, outputs: list[Symbolic], *, gradient: bool) -> 
                 on_unused_input="ignore",
             ).vm.jit_fn
             _compiled.append((gradient, inputs, outputs, function))
-    return lambda at: function(at, *arguments)
+
+    def bind() -> Callable[[Floats], Any]:
+        arguments = [np.array(value, order="C") for value in data()]
+        return lambda at: function(at, *arguments)
+
+    return bind
 
 
-def compile_target(
+def compile_posterior(
     model: Any,
     position: Symbolic,
     logp: Symbolic,
     variables: Mapping[str, Symbolic],
     start: Callable[[np.random.Generator], Floats],
-) -> Target:
-    """Compile `logp` and the named `variables` of `model`, all of them functions of `position`."""
-    density = _compile(position, [logp], gradient=True)
-    expand = _compile(position, list(variables.values()), gradient=False)
+) -> Callable[[], Target]:
+    """Compile `logp` and the named `variables` of `model`, all of them functions of `position`.
 
-    def logp_and_gradient(at: Floats) -> tuple[float, Floats]:
-        value, gradient = density(at)
-        return float(value), gradient
-
-    def named(at: Floats) -> dict[str, Floats]:
-        return dict(zip(variables, expand(at), strict=True))
-
-    # Numba compiles on the first call, which should not count as sampling.
-    somewhere = start(np.random.default_rng(0))
-    logp_and_gradient(somewhere)
-    named(somewhere)
+    The result makes a target of the model's current data, and may be called again after changing them.
+    """
+    bind_density = _compile(position, [logp], gradient=True)
+    bind_variables = _compile(position, list(variables.values()), gradient=False)
     dims = {name: model.named_vars_to_dims.get(name, ()) for name in variables}
     coords = {
         dim: model.coords[dim] for used in dims.values() for dim in used if model.coords[dim] is not None
     }
-    return Target(len(somewhere), logp_and_gradient, named, start, dims, coords)
+
+    def target() -> Target:
+        density, expand = bind_density(), bind_variables()
+
+        def logp_and_gradient(at: Floats) -> tuple[float, Floats]:
+            value, gradient = density(at)
+            return float(value), gradient
+
+        def named(at: Floats) -> dict[str, Floats]:
+            return dict(zip(variables, expand(at), strict=True))
+
+        # Numba compiles on the first call, which should not count as sampling.
+        somewhere = start(np.random.default_rng(0))
+        logp_and_gradient(somewhere)
+        named(somewhere)
+        return Target(len(somewhere), logp_and_gradient, named, start, dims, coords)
+
+    return target
 
 
 def named_variables(model: Any) -> dict[str, Symbolic]:
@@ -152,10 +174,10 @@ def plain_target(model: Any) -> Target:
     centre = np.concatenate([first[value.name].ravel() for value in model.value_vars])
     variables = named_variables(model)
     logp, *values = graph_replace([model.logp(), *variables.values()], pieces)
-    return compile_target(
+    return compile_posterior(
         model,
         position,
         logp,
         dict(zip(variables, values, strict=True)),
         lambda rng: centre + rng.uniform(-1, 1, len(centre)),
-    )
+    )()

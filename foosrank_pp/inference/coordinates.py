@@ -4,7 +4,7 @@
 precondition it. Both sample the declaration exactly.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -13,12 +13,13 @@ import pytensor.tensor as pt
 from pytensor import shared
 from pytensor.graph.replace import graph_replace
 
-from foosrank_pp.inference.compiling import Target, compile_target, named_variables
+from foosrank_pp.inference.compiling import Target, compile_posterior, named_variables
 from foosrank_pp.inference.fusing import fuse
 from foosrank_pp.inference.stretching import stretched
 from foosrank_pp.inference.whitening import whiten
 from foosrank_pp.models.declaring import declare
 from foosrank_pp.models.kernels import Symbolic, running_sum
+from foosrank_pp.models.registry import declaration
 from foosrank_pp.models.skill import NonCentred
 from foosrank_pp.records.arrays import Floats, Integers
 from foosrank_pp.records.logs import Log
@@ -94,7 +95,7 @@ class _Layout:
     def _at_position(self, graphs: Sequence[Symbolic]) -> list[Symbolic]:
         return list(graph_replace(graphs, self.values, strict=False))
 
-    def compile(self, chain_density: Symbolic, fused: bool) -> Target:
+    def compile(self, chain_density: Symbolic, fused: bool) -> Callable[[], Target]:
         others = [v for v in self.model.basic_RVs if v.name not in self.chains]
         variables = named_variables(self.model)
         logp, *values = self._at_position([self.model.logp(vars=others), *variables.values()])
@@ -105,7 +106,7 @@ class _Layout:
             return np.concatenate([self.centres + self.widths * jitter[:count] / 2, jitter[count:]])
 
         logp = (fuse(logp) if fused else logp) + chain_density
-        return compile_target(
+        return compile_posterior(
             self.model, self.position, logp, dict(zip(variables, values, strict=True)), start
         )
 
@@ -114,33 +115,49 @@ def non_centred_target(log: Log, specification: Specification) -> Target:
     layout = _Layout(log, specification)
     for name in reversed(layout.chains):
         layout.settle(name, NonCentred().backward(layout.blocks[name], *layout.inputs(name)))
-    return layout.compile(-sum((layout.blocks[name] ** 2).sum() for name in layout.chains) / 2, fused=False)
+    return layout.compile(-sum((layout.blocks[name] ** 2).sum() for name in layout.chains) / 2, fused=False)()
 
 
-def whitened_target(log: Log, pilot: Pilot, *, stretch: bool = True) -> Target:
-    layout, levels = _Layout(log, pilot.estimate.specification), shared(pilot.levels)
+class Whitened:
+    """A model compiled in whitened coordinates, ready for any results of the same fixtures."""
 
-    def chain(name: str, around: Symbolic, precision: Floats, linear: Floats) -> Any:
-        _, _, kept, variance = layout.inputs(name)
-        weight = shared(precision)
-        values, density, _ = whiten(
-            layout.blocks[name], shared(linear) - weight * around, variance, kept, weight, levels
+    def __init__(self, log: Log, specification: Specification) -> None:
+        self._layout = layout = _Layout(log, specification)
+        self._pilot = pilot = {
+            name: shared(np.zeros(0)) for name in ("precision", "linear", "walk_precision", "walk_linear")
+        }
+        pilot["levels"] = shared(np.zeros(0, np.int64))
+
+        def chain(name: str, around: Symbolic, precision: Symbolic, linear: Symbolic) -> Any:
+            _, _, kept, variance = layout.inputs(name)
+            values, density, _ = whiten(
+                layout.blocks[name], linear - precision * around, variance, kept, precision, pilot["levels"]
+            )
+            return values, density[0]
+
+        # The walk comes first, as if there were no form; form is then whitened given the walk.
+        if "short_term" in layout.chains:
+            layout.settle("short_term", 0 * layout.model["debut"])
+        trend = layout.inputs("skill")[0]
+        walk, density = chain("skill", trend, pilot["walk_precision"], pilot["walk_linear"])
+        if "short_term" in layout.chains:
+            form, form_density = chain("short_term", trend + walk, pilot["precision"], pilot["linear"])
+            layout.settle("short_term", form)
+            density += form_density
+        layout.settle("skill", layout.inputs("skill")[0] + walk)
+        self._bind = layout.compile(density, fused=True)
+
+    def target(self, log: Log, pilot: Pilot) -> Target:
+        layout, estimate = self._layout, pilot.estimate
+        observed = layout.model["observed"]
+        observed.set_value(declaration(estimate.specification.outcome).observed(log).astype(observed.dtype))
+        for name, variable in self._pilot.items():
+            variable.set_value(getattr(pilot, name))
+        origin = layout.centres + layout.widths * estimate.scores
+        return stretched(
+            self._bind(), origin, estimate.covariance * np.outer(layout.widths, layout.widths), layout.nodes
         )
-        return values, density[0]
 
-    if "short_term" in layout.chains:
-        layout.settle("short_term", shared(np.zeros(layout.nodes)))
-    trend = layout.inputs("skill")[0]
-    walk, density = chain("skill", trend, pilot.walk_precision, pilot.walk_linear)
-    if "short_term" in layout.chains:
-        form, form_density = chain("short_term", trend + walk, pilot.precision, pilot.linear)
-        layout.settle("short_term", form)
-        density += form_density
-    layout.settle("skill", layout.inputs("skill")[0] + walk)
-    target = layout.compile(density, fused=True)
-    if not stretch:
-        return target
-    origin = layout.centres + layout.widths * pilot.estimate.scores
-    return stretched(
-        target, origin, pilot.estimate.covariance * np.outer(layout.widths, layout.widths), layout.nodes
-    )
+
+def whitened_target(log: Log, pilot: Pilot) -> Target:
+    return Whitened(log, pilot.estimate.specification).target(log, pilot)

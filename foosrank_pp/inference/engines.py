@@ -8,7 +8,6 @@ from typing import Any, Literal
 
 import numpy as np
 import xarray as xr
-from threadpoolctl import threadpool_limits
 
 from foosrank_pp.inference import memory
 from foosrank_pp.inference.diagnostics import Diagnostics, diagnose
@@ -21,6 +20,7 @@ from foosrank_pp.records.logs import Log
 from foosrank_pp.records.progress import Progress, silent
 from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.records.specification import Specification
+from foosrank_pp.records.threads import single_threaded
 from foosrank_pp.records.timeline import Timeline
 from foosrank_pp.reference import laplace
 from foosrank_pp.reference.field_filter import LARGEST_FIELD
@@ -28,7 +28,9 @@ from foosrank_pp.reference.filtering import Filter
 from foosrank_pp.reference.learning import Estimate, learn
 
 # From this many unknowns the parameters are sharply known, and the whitened posterior is nearly normal.
+_NEAR_NORMAL = 4000
 _LARGE = 15_000
+_SMALL = 1500
 _LAPLACE_DRAWS = 2000
 _LAPLACE_CELLS = 6_000_000
 _RETRIES = 2
@@ -53,14 +55,13 @@ class Engine:
         self.sampling(0, False)
 
     def sampling(self, unknowns: int, whitened: bool) -> Sampling:
-        chosen = Sampling(seed=self.seed, cores=self.cores, target_accept=0.9)
-        if whitened:
-            large = unknowns >= _LARGE
-            chosen = (
-                replace(chosen, tune=100, target_accept=0.8, max_depth=6, near_normal=True)
-                if large
-                else replace(chosen, tune=250)
-            )
+        # Few games leave the parameters vague and the posterior curved, which calls for smaller steps.
+        chosen = Sampling(seed=self.seed, cores=self.cores, target_accept=0.9 if unknowns < _SMALL else 0.8)
+        if whitened and unknowns >= _NEAR_NORMAL:
+            accept = 0.8 if unknowns >= _LARGE else 0.9
+            chosen = replace(chosen, tune=100, max_depth=6, near_normal=True, target_accept=accept)
+        elif whitened:
+            chosen = replace(chosen, tune=250)
         given = {name: getattr(self, name) for name in ("draws", "chains", "tune", "target_accept")}
         return replace(chosen, **{name: value for name, value in given.items() if value is not None})
 
@@ -78,8 +79,7 @@ class _Work:
     def stage(self, name: str, label: str) -> Iterator[None]:
         self.progress(label)
         began = time.process_time()
-        # The products here are small, and BLAS threads would spend longer waiting than working.
-        with threadpool_limits(1):
+        with single_threaded():
             yield
         self.cpu_seconds[name] = self.cpu_seconds.get(name, 0.0) + time.process_time() - began
 
@@ -130,7 +130,7 @@ def _mcmc(plan: Plan, work: _Work) -> tuple[Specification, xr.DataTree, Diagnost
             if pilot
             else coordinates.non_centred_target(log, specification)
         )
-    for retries_left in range(_RETRIES, -1, -1):
+    for retries_left in range(_RETRIES if engine.coordinates == "whitened" else 0, -1, -1):
         with work.stage("sample", "Sampling"):
             tree = sample(target, sampling, work.progress)
         with work.stage("diagnose", "Checking convergence"):

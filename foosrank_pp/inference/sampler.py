@@ -9,12 +9,12 @@ import numpy as np
 import nutpie
 import xarray as xr
 from nutpie.compiled_pyfunc import from_pyfunc
-from threadpoolctl import threadpool_limits
 
 from foosrank_pp.inference.compiling import Target
 from foosrank_pp.inference.settings import Sampling
 from foosrank_pp.records.arrays import Floats
 from foosrank_pp.records.progress import Progress, silent
+from foosrank_pp.records.threads import single_threaded
 
 _STATISTICS = ("diverging", "depth", "maxdepth_reached", "n_steps", "step_size", "energy", "logp")
 # Above this length a variable is stored in single precision, whose error is far below Monte Carlo error.
@@ -62,7 +62,7 @@ def sample(target: Target, sampling: Sampling, progress: Progress = silent) -> x
         ["row"],
         make_initial_point_fn=lambda seed: target.start(np.random.default_rng(seed)),
     )
-    with threadpool_limits(1):
+    with single_threaded():
         running = nutpie.sample(
             compiled,
             draws=sampling.draws,

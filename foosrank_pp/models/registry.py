@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Protocol, cast
 
 import numpy as np
 
-from foosrank_pp.records.arrays import Floats
+from foosrank_pp.records.arrays import Floats, Integers
 from foosrank_pp.records.errors import InputError
 from foosrank_pp.records.logs import Log
 from foosrank_pp.records.rules import LogKind
@@ -45,6 +45,9 @@ MEANINGS = {
 
 class Declaration(Protocol):
     """The outline of an outcome's module."""
+
+    def observed(self, log: Log) -> Integers:
+        """The log's results, as the variable `outcome` holds them."""
 
     def observe(
         self,

@@ -5,12 +5,12 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from foosrank_pp.records.arrays import Floats, Integers
 from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.records.rules import Rules
 from foosrank_pp.records.specification import Specification, Values
+from foosrank_pp.records.threads import single_threaded
 from foosrank_pp.records.timeline import Timeline
 from foosrank_pp.reference.dynamics import Schedule
 from foosrank_pp.reference.field_filter import run_fields
@@ -58,7 +58,7 @@ class Filter:
         log, steps, form = self.schedule.log, self.schedule.steps(values), "form" in values
         count = len(log.players)
         if not isinstance(log, Games):
-            with self._threads.limit(limits=1):
+            with single_threaded():
                 trace, shared = run_fields(
                     self.schedule, steps, form, joint and count * (1 + form) <= _MOST_ROWS, exact
                 )
@@ -71,7 +71,7 @@ class Filter:
         affordable = int(min(_MOST_ROWS, np.sqrt(_COVARIANCE_BUDGET / len(log))) / (1 + form))
         seats = min(count, max(affordable, np.diff(self.schedule.member_starts).max()))
         table = Table.empty(count, seats, form)
-        with self._threads.limit(limits=1):
+        with single_threaded():
             run_joint(*start, table, own, trace)
         tracked = np.flatnonzero(table.unseated == 0)
         totals = table.settled.reshape(1 + form, seats, 1 + form, seats).sum(axis=(0, 2))
@@ -88,10 +88,3 @@ class Filter:
     def _observed(self) -> tuple[Floats, Floats]:
         assert isinstance(self.schedule.log, Games)
         return OUTCOMES[self.outcome].observed(self.schedule.log)
-
-    @cached_property
-    def _threads(self) -> ThreadpoolController:
-        """The products here are small, and BLAS threads would spend longer waiting than working."""
-        import scipy.linalg  # noqa: F401  Numba uses SciPy's BLAS, which must be loaded to be limited.
-
-        return ThreadpoolController()

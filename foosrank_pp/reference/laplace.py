@@ -8,7 +8,7 @@ from foosrank_pp.records.arrays import Floats
 from foosrank_pp.records.logs import Log
 from foosrank_pp.reference import banded
 from foosrank_pp.reference.dynamics import effect_columns, trend_columns
-from foosrank_pp.reference.learning import Estimate, values_at
+from foosrank_pp.reference.learning import Estimate, learned_from, values_at
 from foosrank_pp.reference.likelihood import Likelihood
 from foosrank_pp.reference.smoother import Approximation, Smoother
 
@@ -71,9 +71,7 @@ def refine(log: Log, estimate: Estimate) -> Estimate:
             break
         before = gradient
         gradient, centre = _evidence_gradient(log, estimate, scores, centre)
-        if (bend := step @ (before - gradient)) > 0:
-            turn = np.eye(len(step)) - np.outer(step, before - gradient) / bend
-            covariance = turn @ covariance @ turn.T + np.outer(step, step) / bend
+        covariance = learned_from(covariance, step, before - gradient)
     return replace(estimate, scores=scores, covariance=covariance, joint=True)
 
 

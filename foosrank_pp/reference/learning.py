@@ -51,6 +51,27 @@ def values_at(specification: Specification, scores: Floats) -> dict[str, float]:
     }
 
 
+def learned_from(covariance: Floats, step: Floats, fall: Floats) -> Floats:
+    """The BFGS update of an inverse Hessian, after a step over which the gradient fell by `fall`."""
+    if not (bend := step @ fall) > 0:
+        return covariance
+    turn = np.eye(len(step)) - np.outer(step, fall) / bend
+    updated: Floats = turn @ covariance @ turn.T + np.outer(step, step) / bend
+    return updated
+
+
+def _measured(evidence: Callable[[Floats], Floats], scores: Floats, covariance: Floats) -> Floats:
+    """The covariance rescaled so that, along each of its axes, the log posterior falls by ½ in one sd."""
+
+    def height(at: Floats) -> float:
+        return float(evidence(at).sum() - at @ at / 2)
+
+    axes, peak = np.linalg.cholesky(covariance).T, height(scores)
+    curvature = np.clip([2 * peak - height(scores + axis) - height(scores - axis) for axis in axes], 0.1, 10)
+    measured: Floats = (axes.T / curvature) @ axes
+    return measured
+
+
 def _climb(evidence: Callable[[Floats], Floats], scores: Floats) -> tuple[Floats, Floats, float]:
     """Maximise the summed evidence under a standard normal prior.
 
@@ -60,13 +81,15 @@ def _climb(evidence: Callable[[Floats], Floats], scores: Floats) -> tuple[Floats
     identity = np.eye(len(scores))
     per_game = evidence(scores)
     height = per_game.sum() - scores @ scores / 2
+    moved, gradient = np.zeros(len(scores)), np.zeros(len(scores))
     for _ in range(30):
         slopes = np.array([evidence(scores + _NUDGE * unit) - per_game for unit in identity]) / _NUDGE
-        gradient = slopes.sum(axis=1) - scores
+        before, gradient = gradient, slopes.sum(axis=1) - scores
         # Centring matters far from the optimum, where the common slope would pass for curvature.
         slopes -= slopes.mean(axis=1, keepdims=True)
         covariance = np.linalg.inv(slopes @ slopes.T + identity)
-        step = covariance @ gradient
+        # Where the model does not quite fit, the last step shows the true curvature along its own line.
+        step = learned_from(covariance, moved, before - gradient) @ gradient
         if step @ gradient < 2 * _SETTLED:
             break
         step /= max(1.0, np.abs(step).max())
@@ -77,21 +100,22 @@ def _climb(evidence: Callable[[Floats], Floats], scores: Floats) -> tuple[Floats
                 break
         if not gain > 0:
             break
+        moved = trial - scores
         scores, per_game, height = trial, trial_games, height + gain
         if gain < _SETTLED:
             break
     return scores, covariance, float(height + np.linalg.slogdet(covariance)[1] / 2)
 
 
+def _evidence(filter_: Filter, specification: Specification, joint: bool) -> Callable[[Floats], Floats]:
+    return lambda at: filter_.run(values_at(specification, at), joint=joint, exact=False).trace.log_evidence
+
+
 def _estimate(filter_: Filter, specification: Specification, joint: bool, start: Values) -> Estimate:
     scores = np.array([p.score(start.get(name, p.centre)) for name, p in specification.learned.items()])
     if len(scores) == 0:
         return Estimate(specification, scores, np.zeros((0, 0)), np.nan)
-
-    def evidence(at: Floats) -> Floats:
-        return filter_.run(values_at(specification, at), joint=joint, exact=False).trace.log_evidence
-
-    return Estimate(specification, *_climb(evidence, scores), joint)
+    return Estimate(specification, *_climb(_evidence(filter_, specification, joint), scores), joint)
 
 
 def _unsupported(estimate: Estimate) -> list[str]:
@@ -125,4 +149,9 @@ def learn(filter_: Filter, specification: Specification, *, joint: bool = True) 
         simpler = estimate(best.specification.without(["form"]), best.values)
         if best.log_evidence - simpler.log_evidence < _EVIDENCE_NEEDED["form"]:
             best = simpler
+    if best.joint and len(best.scores):
+        best = replace(
+            best,
+            covariance=_measured(_evidence(filter_, best.specification, True), best.scores, best.covariance),
+        )
     return replace(best, specification=replace(best.specification, optional=()))

@@ -11,7 +11,7 @@ import numpy as np
 import pytensor.tensor as pt
 
 from foosrank_pp.models.kernels import Symbolic
-from foosrank_pp.models.outcomes.shapes import observe_scores, with_scores
+from foosrank_pp.models.outcomes.shapes import observe_scores, scores_of, with_scores
 from foosrank_pp.records.arrays import Floats, Integers
 from foosrank_pp.records.logs import Log
 from foosrank_pp.records.scale import DOUBLING_POINTS
@@ -30,6 +30,9 @@ def _logp(x: Symbolic, y: Symbolic, log_boost: Symbolic, base: Symbolic) -> Symb
 
 def _draw(rng: np.random.Generator, log_boost: Floats, base: Any) -> Integers:
     return np.stack([rng.poisson(base * np.exp(sign * log_boost)) for sign in (1, -1)], axis=-1)
+
+
+observed = scores_of
 
 
 def observe(

@@ -11,7 +11,7 @@ import numpy as np
 import pytensor.tensor as pt
 
 from foosrank_pp.models.kernels import Symbolic
-from foosrank_pp.models.outcomes.shapes import observe_results, with_results
+from foosrank_pp.models.outcomes.shapes import observe_results, results_of, with_results
 from foosrank_pp.records.arrays import Floats, Integers
 from foosrank_pp.records.logs import Log
 from foosrank_pp.records.scale import ELO_POINTS
@@ -35,6 +35,9 @@ def _draw(rng: np.random.Generator, odds: Floats, draw_weight: Any = 0.0) -> Int
         logs = np.stack(np.broadcast_arrays(-odds / 2, np.log(draw_weight), odds / 2))
     results: Integers = np.argmax(logs + rng.gumbel(size=logs.shape), axis=0) - 1
     return results
+
+
+observed = results_of
 
 
 def observe(

@@ -74,6 +74,11 @@ def _draw(log_strength: Floats, event: Integers, rng: np.random.Generator, size:
     return _places(event, -rng.gumbel(log_strength))
 
 
+def observed(log: Log) -> Integers:
+    assert isinstance(log, Placings)
+    return _places(row_of_item(log.event_starts), log.places)
+
+
 def observe(
     log: Log, specification: Specification, strength: Symbolic, parameters: Mapping[str, Symbolic]
 ) -> None:
@@ -86,7 +91,7 @@ def observe(
         logp=_logp,
         random=_draw,
         dtype="int64",
-        observed=pm.Data("place", _places(event, log.places), dims="entrant"),
+        observed=pm.Data("observed", observed(log), dims="entrant"),
         dims="entrant",
     )
 

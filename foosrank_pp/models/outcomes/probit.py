@@ -10,7 +10,7 @@ import numpy as np
 import pytensor.tensor as pt
 
 from foosrank_pp.models.kernels import Symbolic
-from foosrank_pp.models.outcomes.shapes import observe_results, with_results
+from foosrank_pp.models.outcomes.shapes import observe_results, results_of, with_results
 from foosrank_pp.records.arrays import Floats, Integers
 from foosrank_pp.records.logs import Log
 from foosrank_pp.records.scale import THURSTONE_BETA
@@ -41,6 +41,9 @@ def _logp(result: Symbolic, lead: Symbolic, margin: Symbolic = None) -> Symbolic
 def _draw(rng: np.random.Generator, lead: Floats, margin: Any = 0.0) -> Integers:
     gap = rng.normal(lead)
     return np.where(np.abs(gap) < margin, 0, np.sign(gap)).astype(np.int64)
+
+
+observed = results_of
 
 
 def observe(

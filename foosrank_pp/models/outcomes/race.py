@@ -16,7 +16,7 @@ from pymc.distributions.dist_math import binomln
 from scipy.special import expit
 
 from foosrank_pp.models.kernels import Symbolic
-from foosrank_pp.models.outcomes.shapes import observe_scores, two_sided, with_scores
+from foosrank_pp.models.outcomes.shapes import observe_scores, scores_of, two_sided, with_scores
 from foosrank_pp.records.arrays import Floats, Integers
 from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.records.rules import UNFINISHED
@@ -77,6 +77,9 @@ def _endings(games: Games, specification: Specification) -> dict[str, Integers]:
         "cap": np.full(len(games), rules.cap or _NO_CAP),
         "total_if_unfinished": (games.score_a + games.score_b).astype(int),
     }
+
+
+observed = scores_of
 
 
 def observe(

@@ -17,15 +17,20 @@ def two_sided(log: Log) -> Games:
     return log
 
 
+def scores_of(log: Log) -> Integers:
+    return np.column_stack([two_sided(log).score_a, two_sided(log).score_b]).astype(np.int64)
+
+
+def results_of(log: Log) -> Integers:
+    return two_sided(log).result
+
+
 def observe_scores(
     log: Log, logp: Callable[..., Symbolic], draw: Callable[..., Any], *inputs: Symbolic
 ) -> None:
     """`logp(goals of A, goals of B, *inputs)` and `draw(rng, *inputs)` define the variable."""
-    games = two_sided(log)
     pm.modelcontext(None).add_coord("team", ("a", "b"))
-    scores = pm.Data(
-        "score", np.column_stack([games.score_a, games.score_b]).astype(int), dims=("game", "team")
-    )
+    scores = pm.Data("observed", scores_of(log), dims=("game", "team"))
     pm.CustomDist(
         "outcome",
         np.zeros(2),  # Gives PyMC the length of a score.
@@ -49,7 +54,7 @@ def observe_results(
         logp=logp,
         random=lambda *given, rng, size: draw(rng, *given),
         dtype="int64",
-        observed=pm.Data("result", two_sided(log).result, dims="game"),
+        observed=pm.Data("observed", results_of(log), dims="game"),
         dims="game",
     )
 

@@ -1,0 +1,48 @@
+"""The smoother against dense linear algebra."""
+
+import numpy as np
+import pytest
+
+import foosrank_pp as fr
+from foosrank_pp.reference import laplace
+from foosrank_pp.reference.filtering import Filter
+from foosrank_pp.reference.learning import learn
+from foosrank_pp.reference.smoother import Smoother
+
+DYNAMICS = {"dynamics": ("form", "growth")}
+
+
+def estimated(log, joint=True):
+    specification = fr.Model(period="week", **DYNAMICS).plan(log).specification
+    return learn(Filter.of(log, specification), specification, joint=joint)
+
+
+def test_deviations_have_the_inverse_hessian_as_covariance():
+    log = fr.simulate(players=5, games=40, days=40, doubles=0.5, seed=1, **DYNAMICS).games
+    estimate = estimated(log)
+    smoother = Smoother(log, estimate.specification, estimate.values, ["growth"])
+    mode = smoother.mode()
+    root = np.linalg.cholesky(smoother.times_hessian(mode, np.eye(smoother.size)))
+    standard = root.T @ smoother.deviations(mode, 20_000, np.random.default_rng(0))
+    np.testing.assert_allclose(np.cov(standard), np.eye(smoother.size), atol=0.05)
+
+
+def test_few_exact_draws_give_the_same_sds_as_many(monkeypatch):
+    log = fr.simulate(players=150, games=3000, days=100, seed=1, **DYNAMICS).games
+    estimate = estimated(log)
+
+    def relative_sds(budget):
+        monkeypatch.setattr(laplace, "_PATH_BUDGET", budget)
+        drawn = laplace.draw(log, estimate, 2000, np.random.default_rng(0))
+        return len(drawn.paths), (drawn.rating - drawn.rating.mean(axis=1, keepdims=True)).std(axis=0)
+
+    (few, cheap), (many, exact) = relative_sds(0), relative_sds(1e9)
+    assert few < many / 10
+    assert np.abs(cheap / exact - 1).max() < 0.15
+    assert np.mean(cheap / exact) == pytest.approx(1, abs=0.02)
+
+
+def test_refining_reaches_the_full_covariance_estimate():
+    log = fr.simulate("goals", players=30, games=3000, days=300, seed=1, **DYNAMICS).games
+    joint, refined = estimated(log), laplace.refine(log, estimated(log, joint=False))
+    assert np.abs((refined.scores - joint.scores) / np.sqrt(np.diag(joint.covariance))).max() < 0.75

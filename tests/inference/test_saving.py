@@ -1,0 +1,74 @@
+import errno
+import json
+from pathlib import Path
+
+import pytest
+import xarray as xr
+
+import foosrank_pp as fr
+
+FORMATS = Path(__file__).parents[1] / "data" / "formats"
+
+
+@pytest.mark.parametrize(
+    ("name", "model", "games"),
+    [("ratings_v1_mcmc.nc", "foosrank", 30), ("ratings_v1_laplace.nc", "placings", 8)],
+)
+def test_version_1_still_opens_whole(name, model, games):
+    fit = fr.load(FORMATS / name)
+    with xr.open_datatree(FORMATS / name) as raw:
+        stored = raw["posterior"]["rating"].mean(("chain", "draw")).to_series()
+    board = fit.leaderboard().set_index("player")
+    assert (fit.model, len(fit.games), fit.seed) == (model, games, 1)
+    assert board["rating"].to_dict() == pytest.approx(stored.to_dict())
+    assert fit.predict(board.index[0], board.index[-1]).p_a > 0.5
+    assert set(fit.history()["player"]) == set(board.index)
+
+
+def test_arviz_opens_the_file(league_file, league_fit):
+    import arviz as az
+
+    summary = az.summary(az.from_netcdf(league_file), var_names=["rating"], kind="stats")
+    assert list(summary.index) == [f"rating[{name}]" for name in league_fit.games.players]
+
+
+@pytest.mark.parametrize("trouble", [OSError(errno.ENOSPC, "full"), KeyboardInterrupt()])
+def test_a_failed_write_leaves_the_earlier_file(league_fit, tmp_path, monkeypatch, trouble):
+    path = tmp_path / "fit.nc"
+    path.write_text("earlier")
+
+    def half_written(self, data):
+        self.write_text("half")
+        raise trouble
+
+    monkeypatch.setattr(Path, "write_bytes", half_written)
+    with pytest.raises((fr.InputError, KeyboardInterrupt)):
+        league_fit.save(path)
+    assert path.read_text() == "earlier"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda data: data[: len(data) // 2],
+        lambda data: b"",
+        lambda data: b"date,side_a\n",
+        lambda data: data[:400_000] + bytes(999) + data[400_999:],
+    ],
+    ids=["truncated", "empty", "text", "overwritten"],
+)
+def test_a_damaged_file_is_refused(league_file, tmp_path, spoil):
+    (tmp_path / "bad.nc").write_bytes(spoil(league_file.read_bytes()))
+    with pytest.raises(fr.InputError, match="truncated or damaged"):
+        fr.load(tmp_path / "bad.nc")
+
+
+@pytest.mark.parametrize(
+    ("attributes", "message"),
+    [({}, "did not save it"), ({"foosrank_pp": json.dumps({"format_version": 99})}, "newer")],
+)
+def test_foreign_and_newer_files_are_refused(tmp_path, attributes, message):
+    xr.Dataset({"x": 1}, attrs=attributes).to_netcdf(tmp_path / "other.nc", engine="h5netcdf")
+    with pytest.raises(fr.InputError, match=message):
+        fr.load(tmp_path / "other.nc")
