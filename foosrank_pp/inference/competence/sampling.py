@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 from foosrank_pp.inference.competence.fit import CompetenceFit
 from foosrank_pp.inference.competence.table import LikelihoodTable, tabulate
-from foosrank_pp.inference.compiling import Target, compile_target, named_variables
+from foosrank_pp.inference.compiling import Target, compile_posterior, named_variables
 from foosrank_pp.inference.sampler import sample
 from foosrank_pp.inference.settings import Sampling
 from foosrank_pp.models.competence import declare_priors
@@ -54,13 +54,14 @@ def competence_target(
     variables = named_variables(model)
     replacements = {value: values[value.name] for value in model.value_vars}
     log_prior, *outputs = graph_replace([model.logp(), *variables.values()], replacements)
-    return compile_target(
+    make_target = compile_posterior(
         model,
         position,
         log_prior + table.log_likelihood(level) + log_jacobian,
         dict(zip(variables, outputs, strict=True)),
         lambda rng: centre + rng.uniform(-0.5, 0.5, len(centre)),
     )
+    return make_target()
 
 
 def _hierarchy_coordinates(
