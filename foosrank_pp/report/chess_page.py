@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from foosrank_pp.inference.competence import CompetenceFit
 from foosrank_pp.inference.leaderboard import TAILS
@@ -24,10 +25,16 @@ def chess_page(fit: CompetenceFit) -> dict[str, Any]:
         "fit": fit,
         "groups": groups,
         "games": len(np.unique(fit.choices.game_of_performance)),
-        "posteriors": Picture.of(plot_competence(fit), "The taller the curve, the more likely that c."),
-        "each_game": Picture.of(plot_games(fit), each_game) if fit.hierarchical else None,
+        "posteriors": _picture(plot_competence(fit), "The taller the curve, the more likely that c."),
+        "each_game": _picture(plot_games(fit), each_game) if fit.hierarchical else None,
         "spread": np.quantile(fit.draws("spread"), TAILS) if fit.hierarchical else None,
         "matrix": pd.DataFrame(higher, names, names) if len(names) > 1 else None,
         "topics": chess_topics(fit),
-        "warnings": fit.warnings,
     }
+
+
+def _picture(figure: Figure, caption: str) -> Picture:
+    """Narrowed to stay legible on a phone. The page itself names the judge."""
+    figure.set_figwidth(5.6)
+    figure.axes[0].set_xlabel("c")
+    return Picture.of(figure, caption)

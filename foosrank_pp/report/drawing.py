@@ -54,12 +54,12 @@ def name_style() -> dict[str, Any]:
 
 
 def inline_svg(figure: Figure, name: str) -> Markup:
-    """The figure with its text left for the browser to draw. `name` keeps its ids apart from other figures'."""
+    """The figure with its text left for the browser to draw. `name` keeps its ids its own."""
     buffer = io.StringIO()
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": name}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure.savefig(buffer, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     svg = buffer.getvalue()
-    # Matplotlib escapes all text. Its group ids would repeat, and its style sheet would apply to the whole page.
+    # Matplotlib escapes all text. Its group ids would repeat, and its style sheet would affect the page.
     svg = re.sub(r'(?<=<g) id="[^"]*"|<style.*?</style>', "", svg[svg.index("<svg") :])
     return Markup(svg)

@@ -7,8 +7,10 @@ import pandas as pd
 
 from foosrank_pp.inference.fit import Fit
 from foosrank_pp.records.arrays import row_of_item
-from foosrank_pp.records.logs import TEAM_JOINER, Placings
+from foosrank_pp.records.logs import TEAM_JOINER, Games, Placings
 from foosrank_pp.records.scale import ELO_POINTS
+from foosrank_pp.reference.outcomes import OUTCOMES
+from foosrank_pp.reference.outcomes.base import Ending
 
 _HINDSIGHT_DRAWS = 200
 
@@ -31,12 +33,32 @@ def thinned(path: pd.DataFrame, most: int) -> pd.DataFrame:
     return path.iloc[np.linspace(0, len(path) - 1, min(most, len(path))).round().astype(int)]
 
 
-def game_upsets(forecasts: pd.DataFrame, most: int) -> pd.DataFrame:
-    """The underdogs' wins that were least expected: date, winner, beaten, detail (the score) and chance."""
+def upsets(fit: Fit, forecasts: pd.DataFrame, most: int) -> tuple[pd.DataFrame, bool]:
+    """The least expected wins (date, winner, beaten, detail, chance), and whether that is with hindsight."""
+    log = fit.games
+    if isinstance(log, Placings):
+        return _event_upsets(fit, log, most), True
+    assert isinstance(log, Games)
+    # With no earlier day to learn from, every day-ahead forecast is even.
+    hindsight = bool(log.days[0] == log.days[-1])
+    return _game_upsets(_with_hindsight(fit, log) if hindsight else forecasts, most), hindsight
+
+
+def _with_hindsight(fit: Fit, games: Games) -> pd.DataFrame:
+    leads = np.array([lead for lead, _ in fit.strengths(_HINDSIGHT_DRAWS)])
+    outcome, ending = OUTCOMES[fit.specification.outcome], Ending.of(games, fit.specification.rules)
+    values = {str(name): float(mean) for name, mean in fit.parameters()["mean"].items()}
+    p_a, _, p_b = outcome.forecast(leads.mean(axis=0), leads.var(axis=0), outcome.shape(values), ending)
+    return games.to_frame().assign(p_a=p_a, p_b=p_b)
+
+
+def _game_upsets(forecasts: pd.DataFrame, most: int) -> pd.DataFrame:
     a_won = forecasts["score_a"] > forecasts["score_b"]
+    chance = forecasts["p_a"].where(a_won, forecasts["p_b"])
     losers_chance = forecasts["p_b"].where(a_won, forecasts["p_a"])
-    upset = (forecasts["score_a"] != forecasts["score_b"]) & (forecasts["p_result"] < losers_chance - 1e-9)
-    games = forecasts[upset].nsmallest(most, "p_result")
+    upset = (forecasts["score_a"] != forecasts["score_b"]) & (chance < losers_chance - 1e-9)
+    games = forecasts.assign(chance=chance)[upset].nsmallest(most, "chance")
+    a_won = a_won[games.index]
     scores = np.sort(games[["score_a", "score_b"]].to_numpy(), axis=1)
     bare_results = forecasts[["score_a", "score_b"]].to_numpy().max() <= 1
     return pd.DataFrame(
@@ -45,13 +67,13 @@ def game_upsets(forecasts: pd.DataFrame, most: int) -> pd.DataFrame:
             "winner": games["side_a"].where(a_won, games["side_b"]),
             "beaten": games["side_b"].where(a_won, games["side_a"]),
             "detail": ["" if bare_results else f"{high:g}–{low:g}" for low, high in scores],
-            "chance": games["p_result"],
+            "chance": games["chance"],
         }
     )
 
 
-def event_upsets(fit: Fit, log: Placings, most: int) -> pd.DataFrame:
-    """The same for placings, with hindsight. `beaten` is the favourite, and `detail` the event."""
+def _event_upsets(fit: Fit, log: Placings, most: int) -> pd.DataFrame:
+    """Here `beaten` is the favourite, and `detail` the event."""
     starts, event = log.event_starts[:-1], row_of_item(log.event_starts)
     draws = []
     for strength, _ in fit.strengths(_HINDSIGHT_DRAWS):
@@ -59,8 +81,8 @@ def event_upsets(fit: Fit, log: Placings, most: int) -> pd.DataFrame:
         draws.append(worth / np.add.reduceat(worth, starts)[event])
     chance = np.mean(draws, axis=0)
     winner, favourite = (np.lexsort((key, event))[starts] for key in (log.places, -chance))
-    upsets = np.flatnonzero(log.places[winner] < log.places[favourite])
-    chosen = upsets[np.argsort(chance[winner[upsets]], kind="stable")[:most]]
+    upset = np.flatnonzero(log.places[winner] < log.places[favourite])
+    chosen = upset[np.argsort(chance[winner[upset]], kind="stable")[:most]]
     return pd.DataFrame(
         {
             "date": pd.NaT if log.times is None else log.times[chosen],

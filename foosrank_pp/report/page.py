@@ -39,6 +39,8 @@ def write_report(fit: Fit | CompetenceFit, path: PathLike, *, title: str | None 
             content,
             title=title or content["title"],
             checks=checks,
+            # A fit repeats its failed checks among its warnings.
+            warnings=[text for text in fit.warnings if text not in {check.message for check in checks}],
             passed=passed(checks),
             style=_assets("page.css"),
             script=script,
@@ -80,9 +82,8 @@ def _day(date: pd.Timestamp) -> str:
 
 
 def _figure(value: float, digits: int = 3) -> str:
-    """So many significant digits, never in scientific notation."""
+    """Rounded to so many significant digits, but never coarser than a whole number."""
     if not math.isfinite(value):
         return "–"
-    whole = value == round(value)
-    decimals = 0 if whole else min(4, max(0, digits - 1 - math.floor(math.log10(abs(value)))))
-    return f"{value:,.{decimals}f}".replace("-", "−")
+    decimals = min(4, max(0, digits - 1 - math.floor(math.log10(abs(value) or 1))))
+    return f"{round(value, decimals) + 0:,.10g}".replace("-", "−")

@@ -13,7 +13,7 @@ from foosrank_pp.models.registry import MEANINGS
 from foosrank_pp.records.logs import Log, Placings
 from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.report.drawing import COLOURS
-from foosrank_pp.report.highlights import careers, event_upsets, game_upsets, leaders, thinned
+from foosrank_pp.report.highlights import careers, leaders, thinned, upsets
 from foosrank_pp.report.rating_plots import HISTORY_PLAYERS, MATRIX_PLAYERS, plot_history, rank_range
 from foosrank_pp.report.topics import Picture, rating_topics
 
@@ -32,6 +32,7 @@ def rating_page(fit: Fit) -> dict[str, Any]:
     # A long log's board would otherwise be led by players who left years ago.
     hide_idle = len(board) > _FIRST_ROWS and "idle" in views
     front = leaders(board, MATRIX_PLAYERS)
+    surprises, hindsight = upsets(fit, replays.forecasts, _UPSETS)
     moving = fit.specification.skill_period is not None and log.days[0] < log.days[-1]
     return {
         "title": _title(log),
@@ -44,12 +45,10 @@ def rating_page(fit: Fit) -> dict[str, Any]:
         "limits": {"few": few, "idle": IDLE_DAYS, "newcomer": NEWCOMER_RATING},
         "still_history": Picture.of(plot_history(fit), "The leaders' skill over time.") if moving else None,
         "matrix": fit.better_matrix(list(front["player"])) if len(front) > 1 else None,
-        "upsets": event_upsets(fit, log, _UPSETS)
-        if isinstance(log, Placings)
-        else game_upsets(replays.forecasts, _UPSETS),
+        "upsets": surprises,
+        "hindsight": hindsight,
         "topics": rating_topics(fit, replays),
         "parameters": fit.parameters().assign(meaning=lambda table: table.index.map(MEANINGS)),
-        "warnings": fit.warnings,
         "data": {
             "firstRows": _FIRST_ROWS,
             "views": views,

@@ -28,10 +28,10 @@ function setUpBoard() {
     }
     table.tBodies[0].replaceChildren(...shown.map((row) => rows[row]));
     rescale(shown);
-    const [some, all] = [shown.length, rows.length].map((n) => n.toLocaleString("en"));
-    count.textContent = !shown.length ? "Nobody matches." : some === all ? "" : `Showing ${some} of ${all} players.`;
+    const hidden = query ? 0 : rows.length - found.length;
+    count.textContent = !shown.length ? "Nobody matches." : hidden ? `${hidden.toLocaleString("en")} hidden.` : "";
     more.hidden = found.length <= data.firstRows;
-    more.textContent = expanded ? "Show fewer" : `Show ${found.length.toLocaleString("en")}`;
+    more.textContent = expanded ? "Show fewer" : `Show all ${found.length.toLocaleString("en")}`;
   }
 
   function rescale(shown) {

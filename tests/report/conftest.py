@@ -1,0 +1,63 @@
+import os
+import shutil
+
+import pandas as pd
+import pytest
+from playwright.sync_api import sync_playwright
+
+import foosrank_pp as fr
+
+
+@pytest.fixture(scope="session")
+def hostile_names():
+    return [
+        "<script>alert(1)</script>", "=1+1", "$x^2$", "[bold]", "李雷", "_under", '"><!--', "{{ 7*7 }}",
+    ]  # fmt: skip
+
+
+@pytest.fixture(scope="session")
+def hostile_fit(hostile_names):
+    games = fr.simulate("foosrank", seed=3, players=len(hostile_names), games=120, days=60).games
+    renamed = games.to_frame().replace(dict(zip(games.players, hostile_names, strict=True)))
+    return fr.fit(renamed, engine="laplace", seed=1, dynamics=())
+
+
+@pytest.fixture(scope="session")
+def crowd_fit():
+    """More players than the board shows at first. The best of them left a year before the end."""
+    games = fr.simulate("glicko", seed=2, players=40, games=600, days=90).games
+    veteran = {"date": pd.Timestamp(games.times[0]) - pd.Timedelta(days=300), "side_a": "Zoë Veteran"}
+    wins = pd.DataFrame(veteran | {"side_b": games.players, "score_a": 1, "score_b": 0})
+    frame = pd.concat([wins, games.to_frame()], ignore_index=True)
+    return fr.fit(frame, engine="laplace", seed=1, prior_sd=200, drift=2, dynamics=())
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        assert "CI" not in os.environ, "CI needs Debian's chromium package"
+        pytest.skip("chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page, and fails the test if that logged an error, raised a dialog or fetched anything."""
+    trouble, pages = [], []
+
+    def open_page(path, width=1200, **options):
+        page = browser.new_page(viewport={"width": width, "height": 800}, **options)
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", lambda error: trouble.append(str(error)))
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
+        page.goto(path.as_uri())
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert trouble == []

@@ -1,0 +1,106 @@
+import json
+import re
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+
+import foosrank_pp as fr
+from foosrank_pp.report import rating_page
+
+EVERY_SECTION = ["leaderboard", "history", "better", "upsets", "trust"]
+NO_HISTORY = ["leaderboard", "better", "upsets", "trust"]
+
+
+@pytest.fixture
+def report(tmp_path):
+    def write(fit):
+        checks = fr.write_report(fit, tmp_path / "page.html")
+        page = BeautifulSoup((tmp_path / "page.html").read_text(encoding="utf-8"), "html.parser")
+        assert not re.search(r"\b(nan|NaN|NaT)\b", page.get_text(" "))
+        assert all(check.message in page.get_text() for check in checks)
+        return page
+
+    return write
+
+
+def texts(page, selector):
+    return [element.get_text() for element in page.select(selector)]
+
+
+def sections(page):
+    found = [section["id"] for section in page("section")]
+    assert [link["href"][1:] for link in page.select("nav a")] == found
+    return found
+
+
+def quick_fit(games, model=None):
+    return fr.fit(games, model, engine="laplace", seed=1, prior_sd=200, dynamics=())
+
+
+def test_an_mcmc_page_shows_the_board_and_every_check(league_fit, report):
+    page, board = report(league_fit), league_fit.leaderboard()
+    assert sections(page) == EVERY_SECTION
+    assert page.h1.get_text() == "Simulated office league"
+    assert texts(page, ".board bdi") == list(board["player"])
+    assert texts(page, ".board b") == [f"{rating:.0f}" for rating in board["rating"]]
+    shown = [figures.split()[0] for figures in texts(page, ".checks small")]
+    assert shown == [check.name for check in fr.check(league_fit)]
+    assert len(page.select("#trust figure svg")) == 5
+    chance = league_fit.chance_better(*board["player"][:2])
+    assert int(texts(page, ".matrix tbody td")[1]) == pytest.approx(100 * chance, abs=1)
+
+
+@pytest.mark.parametrize("model", ["goals", "thurstone", "bradley-terry", "placings"])
+def test_each_model_has_a_page(model, report):
+    page = report(quick_fit(fr.simulate(model, seed=1, players=8, games=50, days=30).games, model))
+    assert sections(page) == (NO_HISTORY if model == "bradley-terry" else EVERY_SECTION)
+    chances = [float(text.strip("<%")) for text in texts(page, ".chance")]
+    assert chances == sorted(chances)
+    assert 0 < chances[-1] < 50
+    assert "approximate" in page.header.get_text()
+
+
+def test_an_undated_log_finds_its_upset_with_hindsight(report):
+    results = {"side_a": "Ann", "side_b": "Bo", "score_a": [10] * 9 + [8], "score_b": [*range(9), 10]}
+    page = report(quick_fit(pd.DataFrame(results)))
+    assert sections(page) == NO_HISTORY
+    assert texts(page, ".upsets span") == ["Bo beat Ann"]
+    assert texts(page, ".upsets small") == ["10–8"]
+    assert "hindsight" in page.find(id="upsets").get_text()
+
+
+def test_one_game_is_enough(report):
+    game = {"date": ["2025-03-01"], "side_a": "Ann", "side_b": "Bo", "score_a": 1, "score_b": 0}
+    page = report(quick_fit(pd.DataFrame(game)))
+    assert sections(page) == NO_HISTORY
+    assert page.select_one(".summary").get_text().split()[:5] == ["1", "game", "·", "2", "players"]
+    assert texts(page, ".board small") == ["few games"] * 2
+
+
+def test_long_histories_are_thinned_and_idle_ones_stop(crowd_fit, report, monkeypatch):
+    monkeypatch.setattr(rating_page, "_ALL_POINTS", 10 * len(crowd_fit.games.players))
+    paths = json.loads(report(crowd_fit).find(id="data").string)["paths"]
+    veteran, leader, last = paths[0], paths[1], paths[-1]
+    assert [point[0] for point in veteran] == [crowd_fit.games.days[0]]
+    assert len(last) == 10 < len(leader)
+    assert (last[0][0], last[-1][0]) == tuple(crowd_fit.games.days[[0, -1]])
+
+
+def test_a_chess_page_has_its_own_sections(report, visit, hostile_names, tmp_path):
+    moves = fr.competence.example()
+    moves = moves.where(moves.positions["move_number"] <= 20)
+    renamed = dict(zip(moves.positions["player"].unique(), hostile_names[1:5], strict=True))
+    moves = replace(moves, positions=moves.positions.replace({"player": renamed}))
+    fit = fr.competence.fit(moves, seed=1, chains=2)
+    page = report(fit)
+    assert sections(page) == ["competence", "better", "games", "trust"]
+    assert texts(page, ".board b") == [f"{c:.3f}" for c in fit.groups()["c"]]
+    assert {f"{name} (12 games)" for name in renamed.values()} <= set(texts(page, "#competence text"))
+    assert visit(tmp_path / "page.html", 360).evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_only_a_posterior_has_a_report(tmp_path):
+    with pytest.raises(fr.InputError, match="needs a posterior"):
+        fr.write_report(fr.example(), tmp_path / "page.html")
