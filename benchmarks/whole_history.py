@@ -1,4 +1,4 @@
-"""MCMC and the Laplace engine beside plain coordinates, kickscore and whr. Takes about an hour in full.
+"""MCMC and the Laplace engine beside plain coordinates, kickscore and whr.
 
 Run: uv run --group peers python benchmarks/whole_history.py DATA
 """
@@ -46,7 +46,7 @@ def foosey(data) -> None:
     games = fr.read(data / "foosey.csv")
     tuned = fr.fit(games, seed=1, cores=1)
     laplace_accuracy("foosey.csv", games, tuned, 0)
-    against_plain("foosey.csv", games, tuned, draws=1000, target_accept=0.8)
+    against_plain("foosey.csv", games, tuned)
 
 
 def kickscore_seconds(games: fr.Games) -> float:
@@ -78,7 +78,7 @@ def tennis(data) -> None:
     label = f"MCMC on atp.csv to ESS {tuned.diagnostics.min_ess_bulk:.0f} in {peak:.1f} GB"
     show_ratio(label, seconds, "kickscore", kickscore_seconds(games))
     laplace_accuracy("atp.csv", games, tuned, 20)
-    against_plain("atp.csv", games, tuned, period="month", chains=2, tune=200, draws=300, target_accept=0.8)
+    against_plain("atp.csv", games, tuned, period="month", chains=1, tune=150, draws=300)
 
 
 def laplace(data) -> None:

@@ -36,7 +36,7 @@ def declared_logs(log, specification, skill, **data):
     values = {name: getattr(setting, "centre", setting) for name, setting in specification.parameters.items()}
     model = declare(log, replace(specification, parameters=values), centred=True)
     for name, value in data.items():
-        model[name].set_value(value)
+        model[name].set_value(value.astype(model[name].dtype))
     (logp,) = model.logp(vars=[model["outcome"]], sum=False)
     given = {model.rvs_to_values[model["skill"]]: skill}
     return logp.eval(given, mode="FAST_COMPILE"), values
