@@ -44,15 +44,13 @@ class Rules:
     def target_of(self, score_a: Floats, score_b: Floats) -> Integers:
         """The target that each score reached, or `UNFINISHED` where it fits no rule."""
         high, low = np.maximum(score_a, score_b), np.minimum(score_a, score_b)
-        cap = self.cap or np.inf
-        found = np.full(len(high), UNFINISHED)
-        for target in sorted(self.targets):
-            fits = (high == target) & (low < target - self.win_by_two)
-            if self.win_by_two:
-                fits |= (high > target) & (high <= cap) & (high - low == 2)
-                fits |= (high == cap) & (high - low == 1)
-            found[fits] = target
-        return found
+        targets, cap = np.array([UNFINISHED, *sorted(self.targets)]), self.cap or np.inf
+        passed = targets[np.searchsorted(targets, high, side="right") - 1]
+        fits = (high == passed) & (low < passed - self.win_by_two)
+        if self.win_by_two:
+            fits |= (high <= cap) & (high - low == 2)
+            fits |= (high == cap) & (high - low == 1)
+        return np.where(fits, passed, UNFINISHED)
 
 
 def read_rules(
@@ -64,30 +62,38 @@ def read_rules(
     margin = np.abs(games.score_a - games.score_b)[decided]
     if len(high) == 0:
         return Rules(() if target is None else (target,), bool(win_by_two), cap)
-    # Extended games end two apart, so the wider wins show the target.
-    usual = target or int(np.bincount(high[margin > 2] if (margin > 2).any() else high).argmax())
+    # Extended games end two apart, so the wider wins show the targets.
+    usual = target or commonest(high[margin > 2] if (margin > 2).any() else high)
+    clear = {usual} | _frequent(high[margin > 2], _WIN_BY_TWO_TARGET_SHARE * len(high))
     if win_by_two is None:
-        win_by_two = cap is not None or _looks_won_by_two(high, margin, usual)
-    if win_by_two and cap is None and high.max() > usual and (margin[high == high.max()] == 1).any():
+        win_by_two = cap is not None or _looks_won_by_two(high, margin, {target} if target else clear)
+    if win_by_two and cap is None and high.max() > max(clear) and (margin[high == high.max()] == 1).any():
         cap = int(high.max())
     if target is not None:
         return Rules((target,), win_by_two, cap)
-    if win_by_two:
-        common = np.bincount(high[margin > 2]) >= _WIN_BY_TWO_TARGET_SHARE * len(high)
-    else:
-        common = np.bincount(high) >= _TARGET_SHARE * len(high)
-        if np.count_nonzero(common) > 2:
-            # A league with many targets picks them game by game, so a rare one is no sign of a stoppage.
-            common = np.bincount(high) > 0
-    targets = {usual, *np.flatnonzero(common).tolist()} - {0}
-    return Rules(tuple(sorted(k for k in targets if k == usual or not cap or k < cap)), win_by_two, cap)
+    targets = clear if win_by_two else _frequent(high, _TARGET_SHARE * len(high))
+    if not win_by_two and len(targets) > 2:
+        # A league with many targets picks them game by game, so a rare one is no sign of a stoppage.
+        targets = _frequent(high, 1)
+    return Rules(tuple(sorted({usual} | {k for k in targets if k < (cap or np.inf)} - {0})), win_by_two, cap)
 
 
-def _looks_won_by_two(high: Integers, margin: Floats, target: int) -> bool:
-    extended = np.count_nonzero((high > target) & (margin == 2))
-    by_one = np.count_nonzero((high == target) & (margin == 1))
-    beyond = np.count_nonzero((high > target) & (margin > 2))
-    return bool(target > 1 and extended > 2 * (by_one + beyond))
+def commonest(scores: Integers) -> int:
+    values, counts = np.unique(scores, return_counts=True)
+    return int(values[counts.argmax()])
+
+
+def _frequent(scores: Integers, least: float) -> set[int]:
+    values, counts = np.unique(scores, return_counts=True)
+    return set(values[counts >= least].tolist())
+
+
+def _looks_won_by_two(high: Integers, margin: Floats, targets: set[int]) -> bool:
+    on_target = np.isin(high, list(targets))
+    past = ~on_target & (high > min(targets))
+    extended = np.count_nonzero(past & (margin == 2))
+    against = np.count_nonzero((on_target & (margin == 1)) | (past & (margin > 2)))
+    return bool(min(targets) > 1 and extended > 2 * against)
 
 
 def kind_of(log: Log) -> tuple[LogKind, str]:
@@ -101,7 +107,7 @@ def kind_of(log: Log) -> tuple[LogKind, str]:
         return "results", "some scores are not whole numbers, so only the result can be used"
     rules = read_rules(log)
     targets = rules.target_of(log.score_a, log.score_b)
-    on_target = np.sort(np.bincount(targets[targets != UNFINISHED]))[::-1]
+    on_target = np.sort(np.unique(targets[targets != UNFINISHED], return_counts=True)[1])[::-1]
     level = np.count_nonzero(log.result == 0)
     one_target = on_target[:1].sum() >= 0.66 * len(log) and np.median(high) > 1
     few_targets = on_target[:3].sum() >= 0.75 * len(log) and level <= 0.02 * len(log)

@@ -23,6 +23,8 @@ GLICKO_DRIFT = 34.6 / math.sqrt(30)
 """Glickman's example: a deviation of 50 returns to 350 in a hundred idle months."""
 
 _GLICKO2_VOLATILITY = 0.06 / Q
+# One step often carries a newcomer two or three sds too far, and their next games undo it.
+_OVERSHOOT_SDS = 5.0
 _PERIOD_DAYS = {"day": 1.0, "week": 7.0, "month": 365.25 / 12}
 
 
@@ -118,15 +120,16 @@ def glicko(
             2 * volatility,
         )
     state = np.tile([0.0, constants.most_variance, volatility], (len(games.players), 1))
-    overshot = np.flatnonzero(run_glicko(fixtures, waited, constants, state, trace))
+    overshot = np.flatnonzero(run_glicko(fixtures, waited, constants, state, trace) > _OVERSHOOT_SDS)
     warning = (
-        f"Glicko-2 overshot in the periods that start at {games.locate(fixtures.day_starts[overshot])}: too many "
-        "games were taken in one step. Use a shorter --period, or --game-by-game."
+        f"{'Glicko-2' if second else 'Glicko'} overshot in the periods that start at "
+        f"{games.locate(fixtures.day_starts[overshot])}: too many games were taken in one step. "
+        f"Use {'' if period == 'day' else 'a shorter --period, or '}--game-by-game."
     )
     return (
         trace,
         state[:, 2] / math.sqrt(_PERIOD_DAYS[period] if second else 1),
-        [warning] if len(overshot) else [],
+        [warning] if len(overshot) and not by_game else [],
     )
 
 

@@ -36,7 +36,7 @@ def run_elo(
     variance: Floats,
     trace: Trace,
 ) -> None:
-    """`games.x` is A's score. The step is k_factor / t^decay, where t counts all games or the player's own."""
+    """`games.x` is A's score. The step is k_factor / t^decay; t counts all games or the player's own."""
     played = np.zeros(len(rating))
     for day in range(len(games.day_starts) - 1):
         for learning in (False, True):

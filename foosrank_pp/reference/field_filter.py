@@ -18,6 +18,9 @@ LARGEST_FIELD = 2000
 QUADRATURE_NODES = {2: 41, 3: 21, 4: 11, 5: 9}
 """Fields this small are integrated on a grid, with so many nodes along each entrant's skill."""
 
+# With skills known to this many points within the field, the posterior is nearly normal and few nodes do.
+_NARROW_SD, _NARROW_NODES = 75.0, 5
+
 
 def require_manageable(log: Log) -> None:
     if (largest := np.diff(log.game_starts).max()) > LARGEST_FIELD:
@@ -28,9 +31,9 @@ def require_manageable(log: Log) -> None:
 
 
 @cache
-def _grid(size: int) -> tuple[Floats, Floats]:
+def _grid(size: int, narrow: bool) -> tuple[Floats, Floats]:
     """Gauss-Hermite points, and log weights for an integrand that includes its own normal density."""
-    nodes, weights = np.polynomial.hermite_e.hermegauss(QUADRATURE_NODES[size])
+    nodes, weights = np.polynomial.hermite_e.hermegauss(_NARROW_NODES if narrow else QUADRATURE_NODES[size])
     index = np.indices((len(nodes),) * size).reshape(size, -1).T
     return nodes[index], (np.log(weights) + nodes**2 / 2)[index].sum(axis=1)
 
@@ -67,8 +70,12 @@ def update(mean: Floats, covariance: Floats, groups: Integers, exact: bool) -> t
     mode, root = mean + covariance @ pull, symmetric_root(covariance @ damping)
     if size not in QUADRATURE_NODES:
         _, slopes = plackett_luce.each(np.concatenate([mode + root, mode - root]), groups)
-        return log_evidence, pull + damping @ (slopes.sum(axis=0) / 2 - size * slope), damping @ curvature
-    points, log_weights = _grid(size)
+        skew = slopes.sum(axis=0) / 2 - size * slope
+        # A log-concave density has its mean within about an sd of its mode. Under a prior far wider than
+        # the likelihood's steps, the correction would claim much more.
+        skew /= max(1.0, np.abs(root @ skew).max())
+        return log_evidence, pull + damping @ skew, damping @ curvature
+    points, log_weights = _grid(size, np.linalg.norm(root - root.mean(axis=0), axis=1).max() < _NARROW_SD)
     precision, shifts = np.linalg.inv(covariance), mode - mean + points @ root
     heights = plackett_luce.each(mean + shifts, groups)[0] - ((shifts @ precision) * shifts).sum(axis=1) / 2
     weights = softmax(heights + log_weights)

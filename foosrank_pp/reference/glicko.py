@@ -27,9 +27,11 @@ def _new_volatility(
 ) -> float:
     """The root of Glickman's volatility equation, multiplied through so that no information is no hazard."""
     start = 2 * math.log(volatility)
-    low, high = start - tau * tau / 2, start + min(tau * tau * volatility**2 * surprise**2, 30.0)
-    for _ in range(48):
-        middle = (low + high) / 2
+    low, high, stride = start - tau * tau / 2, math.inf, 0.01
+    for _ in range(64):
+        # Stride upwards until the root is bracketed, then bisect.
+        middle = start + stride if high == math.inf else (low + high) / 2
+        stride *= 2
         added = math.exp(middle)
         total = 1 + information * (variance + added)
         rising = (
@@ -67,7 +69,7 @@ def run_glicko(games: Fixtures, waited: Floats, constants: Constants, state: Flo
     """`games.day_starts` marks the periods and `games.x` is A's score. `state` holds each player's mean,
     variance and volatility: the sd gained per unit of `waited`, in points.
 
-    Returns, for each period, how many players Glicko-2 carried well past the rating that their games support.
+    Returns, for each period, the most sds by which a player was carried past what their games support.
     """
     members, sums, moved = games.members, np.zeros((len(state), 2)), np.zeros(len(state))
     overshoots, settled = np.zeros(len(games.day_starts) - 1), np.full(len(state), -1)
@@ -96,14 +98,12 @@ def run_glicko(games: Fixtures, waited: Floats, constants: Constants, state: Flo
                 state[p, 0] += moved[p]
                 sums[p, 0] = -moved[p] / before
             trace.mean[stop], trace.variance[stop] = state[p, 0], state[p, 1]
-        if constants.tau:
-            # At the right ratings, the games' pull would now balance the prior's.
-            _gather(games, first, last, state, sums, trace, False)
-            for stop in stops:
-                p = members[stop]
-                back = -state[p, 1] * sums[p, 0] * math.copysign(1.0, moved[p])
-                overshoots[period] += back > 2 * math.sqrt(state[p, 1])
-                sums[p, 0] = 0.0
+        # At the right ratings, the games' pull would now balance the prior's.
+        _gather(games, first, last, state, sums, trace, False)
+        for stop in stops:
+            p = members[stop]
+            back = -math.sqrt(state[p, 1]) * sums[p, 0] * np.sign(moved[p])
+            overshoots[period] = max(overshoots[period], back)
     for p in range(len(state)):
         state[p, 1] = min(state[p, 1] + state[p, 2] ** 2 * waited[len(members) + p], constants.most_variance)
     close_trace(trace, state[:, 0], state[:, 1])

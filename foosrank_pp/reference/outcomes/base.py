@@ -45,7 +45,7 @@ class Ending:
         if not rules.win_by_two:
             return cls(np.maximum(np.maximum(games.score_a, games.score_b), 1).astype(np.int64))
         targets = rules.target_of(games.score_a, games.score_b)
-        return cls(np.where(targets > 0, targets, max(rules.targets)), True, rules.cap)
+        return cls(np.where(targets > 0, targets, max(rules.targets, default=1)), True, rules.cap)
 
 
 class Outcome(ABC):

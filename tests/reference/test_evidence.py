@@ -1,0 +1,99 @@
+"""Each outcome's update against brute-force integration of SciPy's distributions, far tails included."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import gammaln, log_expit, log_ndtr, logsumexp, softmax
+from scipy.stats import poisson
+
+import foosrank_pp as fr
+from foosrank_pp.reference.outcomes import OUTCOMES
+from foosrank_pp.reference.quadrature import EXACT
+
+MEANS = st.one_of(st.floats(-1000, 1000), st.floats(-30_000, 30_000))
+SDS = st.floats(1, 3000)
+GOALS = st.integers(0, 30)
+RESULTS = st.sampled_from([1, 0, -1])
+
+
+def brute_force(log_likelihood, mean, sd):
+    """The log evidence, posterior mean and posterior sd, on a grid that closes in on the posterior."""
+    grid = np.linspace(min(mean, 0) - 12 * sd - 6000, max(mean, 0) + 12 * sd + 6000, 3001)
+    for _ in range(3):
+        heights = log_likelihood(grid) - ((grid - mean) / sd) ** 2 / 2
+        weights, step, last = softmax(heights), grid[1] - grid[0], grid
+        inside = grid[heights > heights.max() - 40]
+        grid = np.linspace(inside[0] - step, inside[-1] + step, 3001)
+    evidence = logsumexp(heights) + np.log(step / sd / np.sqrt(2 * np.pi))
+    return evidence, weights @ last, np.sqrt(weights @ (last - weights @ last) ** 2)
+
+
+def assert_update(outcome, observation, log_likelihood, mean, sd):
+    value, slope, curvature = OUTCOMES[outcome].evidence(mean, sd**2, *observation, EXACT)
+    evidence, *moments = brute_force(log_likelihood, mean, sd)
+    assert value == pytest.approx(evidence, rel=1e-9, abs=1e-6)
+    assert [mean + sd**2 * slope, sd * np.sqrt(1 - sd**2 * curvature)] == pytest.approx(
+        moments, abs=1e-6 * sd
+    )
+
+
+@given(MEANS, SDS, GOALS, GOALS)
+def test_race(mean, sd, x, y):
+    def log_likelihood(d):
+        return x * log_expit(d * np.log(2) / 455) + y * log_expit(-d * np.log(2) / 455)
+
+    assert_update("race", (x, y, 455), log_likelihood, mean, sd)
+
+
+@given(st.floats(-8000, 8000), SDS, GOALS, GOALS, st.floats(0.3, 30))
+def test_timed_goals(mean, sd, x, y, base):
+    def log_likelihood(d):
+        both = poisson.logpmf(x, base * 2 ** (d / 910)) + poisson.logpmf(y, base * 2 ** (-d / 910))
+        return both + gammaln(x + 1) + gammaln(y + 1)
+
+    assert_update("goals", (x, y, base), log_likelihood, mean, sd)
+
+
+@given(MEANS, SDS, RESULTS, st.floats(1e-9, 50))
+def test_davidson(mean, sd, result, weight):
+    def log_likelihood(d):
+        logs = np.stack([d * np.log(10) / 800, np.full(len(d), np.log(weight)), -d * np.log(10) / 800])
+        return logs[1 - result] - np.logaddexp.reduce(logs)
+
+    assert_update("logistic", (result, 0, weight), log_likelihood, mean, sd)
+
+
+@given(MEANS, SDS, RESULTS, st.sampled_from([1e-3, 0.3, 40, 900]))
+def test_probit(mean, sd, result, margin):
+    def log_likelihood(d):
+        if result:
+            return log_ndtr((result * d - margin) / 300)
+        near, far = log_ndtr((margin - np.abs(d)) / 300), log_ndtr((-margin - np.abs(d)) / 300)
+        return near + np.log(-np.expm1(far - near))
+
+    assert_update("probit", (result, 300, margin), log_likelihood, mean, sd)
+
+
+SIDES = st.lists(st.tuples(st.floats(-3000, 6000), st.floats(0.01, 800)), min_size=1, max_size=3)
+
+
+@given(SIDES, SIDES, GOALS, GOALS)
+def test_fft_matches_the_integral(side_a, side_b, x, y):
+    means, sds = np.array(side_a + side_b).T
+    weights = np.repeat([1 / len(side_a), -1 / len(side_b)], [len(side_a), len(side_b)])
+    value, slope, curvature = OUTCOMES["race"].evidence(
+        weights @ means, weights**2 @ sds**2, x, y, 455, EXACT
+    )
+    found, gain = fr.fft_densities(side_a, side_b, (x, y)), weights * sds**2
+    assert [density.mean for density in found] == pytest.approx(means + gain * slope, abs=1e-4)
+    assert [density.sd for density in found] == pytest.approx(np.sqrt(sds**2 - gain**2 * curvature), abs=1e-4)
+    assert [density.log_evidence for density in found] == pytest.approx([value] * len(found), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("side_b", "score"), [([], (10, 5)), ([(1500, 0)], (10, 5)), ([(1500, 350)], (10, -1))]
+)
+def test_fft_refuses_an_impossible_game(side_b, score):
+    with pytest.raises(fr.InputError):
+        fr.fft_densities([(1500, 350)], side_b, score)
