@@ -1,7 +1,7 @@
 """Forecasts, with the uncertainty about skill integrated out."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from scipy.special import ndtri
 from foosrank_pp.records.arrays import Floats
 from foosrank_pp.records.errors import InputError
 from foosrank_pp.records.logs import Games, Log
-from foosrank_pp.records.rules import Rules
+from foosrank_pp.records.rules import Rules, commonest
 from foosrank_pp.reference.outcomes import Outcome
 from foosrank_pp.reference.outcomes.base import Ending
 
@@ -28,6 +28,15 @@ class Forecast:
     handicap: int | None
     """The head start in goals that brings the game closest to even: positive for A, negative for B."""
     warnings: tuple[str, ...] = ()
+
+
+class Matchup(NamedTuple):
+    """How skills make a game between sides of given sizes. `shift` and `shape` may be draws."""
+
+    weights: Floats
+    """Each player's share in the difference, side A's first."""
+    shift: Any
+    shape: Any
 
 
 def spread_out(draws: Floats, sd: float) -> Floats:
@@ -66,7 +75,7 @@ def ending_for(
         return Ending(score=score or (0, 0), remaining=1.0 if remaining is None else remaining)
     if target is None:
         reached = rules.target_of(log.score_a, log.score_b)
-        target = int(np.bincount([*reached[reached > 0][-25:], *rules.targets[-1:]] or [10]).argmax())
+        target = commonest(np.array([*reached[reached > 0][-25:], *rules.targets[-1:]] or [10]))
     if not 1 <= target <= _LONGEST_RACE:
         raise InputError(f"--target must lie between 1 and {_LONGEST_RACE}.")
     cap = rules.cap if rules.cap and rules.cap > target else None
@@ -79,7 +88,6 @@ def ending_for(
 
 
 def forecast(outcome: Outcome, differences: Floats, shape: Any, ending: Ending) -> Forecast:
-    shape = np.resize(shape, len(differences)) if np.ndim(shape) else shape
     x, y, chance = outcome.scores(differences, shape, ending)
     scores = pd.DataFrame({"a": x, "b": y, "p": chance}).sort_values(
         "p", ascending=False, kind="stable", ignore_index=True

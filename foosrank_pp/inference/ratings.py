@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from foosrank_pp.inference.forecast import spread_out
+from foosrank_pp.inference.forecast import Matchup
 from foosrank_pp.inference.leaderboard import TAILS, board
 from foosrank_pp.inference.result import NEWCOMER, Result
 from foosrank_pp.records.arrays import Floats, Integers
@@ -15,6 +15,7 @@ from foosrank_pp.records.errors import InputError
 from foosrank_pp.records.scale import NEWCOMER_RATING, THURSTONE_BETA
 from foosrank_pp.records.timeline import Timeline, period_start
 from foosrank_pp.reference.classical import Tuning, trueskill_noise
+from foosrank_pp.reference.dynamics import form_kept
 from foosrank_pp.reference.filtering import Filtered
 
 _HALF_WIDTH = float(ndtri(TAILS[1]))
@@ -83,30 +84,34 @@ class Ratings(Result):
             raise InputError(
                 "Online ratings forecast from the log's last date on. For earlier ones, use a fit."
             )
-        known = players != NEWCOMER
-        noise = np.diag(np.where(known, self._variance[players], self.parameters["spread"] ** 2))
+        known, form = players != NEWCOMER, self.parameters.get("form", 0.0) ** 2
+        debut = self.parameters["spread"] ** 2 + form
+        noise = np.diag(np.where(known, self._variance[players], debut))
         tracked = np.flatnonzero(np.isin(players, self._filtered.tracked))
         seats = np.searchsorted(self._filtered.tracked, players[tracked])
         noise[np.ix_(tracked, tracked)] = self._filtered.covariance[np.ix_(seats, seats)]
         days = np.ptp(period_start(np.array([self.games.days[-1], day]), self.specification.period))
-        noise += np.diag(known * days * self.parameters.get("drift", 0.0) ** 2)
-        # Elo forecasts from its ratings alone; its error estimate is no part of the method.
-        return np.where(known, self._rating[players], NEWCOMER_RATING)[None], noise * (
-            "k_factor" not in self.parameters
+        # Form is not kept apart from the rest of a rating, so its change counts as noise.
+        noise += np.diag(
+            known * (days * self.parameters.get("drift", 0.0) ** 2 + 2 * form * (1 - form_kept(days)))
         )
+        if self.method in ("glicko", "glicko2"):
+            noise = np.minimum(noise, debut)
+        return np.where(known, self._rating[players], NEWCOMER_RATING)[None], noise
+
+    def _playing_skills(self, players: Integers, day: int) -> tuple[Floats, Floats]:
+        # Elo forecasts from its ratings alone; its error estimate is no part of the method.
+        means, noise = self._skills(players, day)
+        return means, noise * (self.method not in ("elo", "poker-elo"))
 
     def _values(self, day: int) -> dict[str, Any]:
         return self.parameters
 
-    def _differences(self, a: Integers, b: Integers, day: int, home: bool) -> tuple[Floats, Any]:
+    def _matchup(self, size_a: int, size_b: int, day: int, home: bool) -> Matchup:
         if self.method != "trueskill":
-            return super()._differences(a, b, day, home)
+            return super()._matchup(size_a, size_b, day, home)
         # TrueSkill sums its sides and has noise of its own; rescaled, it is Thurstone's outcome.
-        signs = np.repeat([1.0, -1.0], [len(a), len(b)])
-        means, covariance = self._skills(np.concatenate([a, b]), day)
-        tuning = Tuning(beta=self.parameters["beta"])
-        noise, margin = trueskill_noise(
-            np.array(len(signs), float), tuning, self.parameters["draw_probability"]
-        )
+        tuning, players = Tuning(beta=self.parameters["beta"]), np.array(size_a + size_b, float)
+        noise, margin = trueskill_noise(players, tuning, self.parameters["draw_probability"])
         scale = THURSTONE_BETA / noise
-        return scale * spread_out(means @ signs, np.sqrt(signs @ covariance @ signs)), scale * margin
+        return Matchup(np.repeat([scale, -scale], [size_a, size_b]), 0.0, scale * margin)

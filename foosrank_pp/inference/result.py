@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.inference.forecast import Forecast, ending_for, forecast, spread_out
+from foosrank_pp.inference.forecast import Forecast, Matchup, ending_for, forecast, spread_out
 from foosrank_pp.reading import name_key, split_team
 from foosrank_pp.records.arrays import Floats, Integers
 from foosrank_pp.records.errors import InputError
@@ -28,6 +28,21 @@ type Team = str | Sequence[str]
 type Date = str | datetime.date
 
 NEWCOMER = -1
+
+
+def _averaging(size_a: int, size_b: int) -> Floats:
+    return np.repeat([1 / size_a, -1 / size_b], [size_a, size_b])
+
+
+def _differences(weights: Floats, draws: Floats, noise: Floats, shift: Any = 0.0) -> Floats:
+    """Equally likely values of a weighted sum of skills."""
+    return spread_out(draws @ weights + shift, np.sqrt(max(weights @ noise @ weights, 0.0)))
+
+
+def _sampled(draws: Floats, noise: Floats, rng: np.random.Generator) -> Floats:
+    count, size = max(len(draws), 4000), len(noise)
+    drawn: Floats = np.resize(draws, (count, size)) + rng.multivariate_normal(np.zeros(size), noise, count)
+    return drawn
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -78,7 +93,7 @@ class Result(ABC):
         ending = ending_for(
             self.games, self.specification.outcome, self.specification.rules, target, score, remaining
         )
-        differences, shape = self._differences(a, b, self._day(date), home)
+        differences, shape = self._game(a, b, self._day(date), home)
         return replace(forecast(self._outcome, differences, shape, ending), warnings=self._crossing([a, b]))
 
     def predict_places(
@@ -88,7 +103,7 @@ class Result(ABC):
         if self.specification.outcome != "placings":
             raise InputError("This model knows two-sided games only. Give exactly two sides.")
         sides, rng = self._sides(entrants, newcomers), np.random.default_rng(0)
-        skills = self._skill_draws(np.concatenate(sides), self._day(date), rng)
+        skills = _sampled(*self._playing_skills(np.concatenate(sides), self._day(date)), rng)
         parts = np.split(skills, np.cumsum([len(side) for side in sides])[:-1], axis=1)
         chances = place_chances(np.column_stack([part.mean(axis=1) for part in parts]), rng)
         names = [entrant if isinstance(entrant, str) else TEAM_JOINER.join(entrant) for entrant in entrants]
@@ -100,12 +115,14 @@ class Result(ABC):
 
     def chance_better(self, player: Team, other: Team, *, date: Date | None = None) -> float:
         """The chance that the first really has more skill, which is not their chance of winning a game."""
-        return float(np.mean(self._gap(*self._sides([player, other], False), self._day(date)) > 0))
+        a, b = self._sides([player, other], False)
+        skills = self._skills(np.concatenate([a, b]), self._day(date))
+        return float(np.mean(_differences(_averaging(len(a), len(b)), *skills) > 0))
 
     def better_matrix(self, players: Sequence[str]) -> pd.DataFrame:
         """The chance that the row's player is better than the column's."""
         ids = np.concatenate(self._sides([[player] for player in players], False))
-        skills = self._skill_draws(ids, self._day(None), np.random.default_rng(0))
+        skills = _sampled(*self._skills(ids, self._day(None)), np.random.default_rng(0))
         chances = np.array([(skills[:, [row]] > skills).mean(axis=0) for row in range(len(ids))])
         names = [self.games.players[player] for player in ids]
         return pd.DataFrame(chances + np.eye(len(ids)) / 2, names, names)
@@ -120,7 +137,7 @@ class Result(ABC):
         newcomers: bool = False,
     ) -> pd.DataFrame:
         """Line-ups from those present: the fairest, or with goal="learn" those that would teach the most."""
-        from foosrank_pp.inference.matchmaking import best_line_ups
+        from foosrank_pp.inference.matchmaking import shortlist, side_sizes
 
         ids = np.concatenate(self._sides([[player] for player in present], newcomers))
         day = self._day(None)
@@ -128,52 +145,40 @@ class Result(ABC):
         ending = ending_for(
             self.games, self.specification.outcome, self.specification.rules, None, None, None
         )
-        values = {name: float(np.mean(value)) for name, value in self._values(day).items()}
+        matchup = self._matchup(*side_sizes(len(ids), team_size), day, False)
         covariance = np.cov(draws.T, ddof=0) + noise
-        line_ups = best_line_ups(
-            draws.mean(axis=0), covariance, self._outcome, values, ending, team_size, goal, top
-        )
+        line_ups = shortlist(draws.mean(axis=0), covariance, self._outcome, matchup, ending, goal, top)
         names = np.array(
             [self.games.players[i] if i != NEWCOMER else name for i, name in zip(ids, present, strict=True)]
         )
         rows = []
         for a, b, information in line_ups:
-            chances = self.predict(names[a].tolist(), names[b].tolist(), newcomers=newcomers)
-            rows.append(
-                (
-                    TEAM_JOINER.join(names[a]),
-                    TEAM_JOINER.join(names[b]),
-                    chances.p_a,
-                    chances.p_draw,
-                    chances.p_b,
-                    information,
-                )
-            )
-        return pd.DataFrame(rows, columns=["side_a", "side_b", "p_a", "p_draw", "p_b", "information"])
+            chances = self._outcome.results(*self._game(ids[a], ids[b], day, False), ending).mean(axis=1)
+            rows.append((TEAM_JOINER.join(names[a]), TEAM_JOINER.join(names[b]), *chances, information))
+        table = pd.DataFrame(rows, columns=["side_a", "side_b", "p_a", "p_draw", "p_b", "information"])
+        if goal == "fair":
+            table = table.iloc[np.argsort(np.abs(table["p_a"] - table["p_b"]), kind="stable")]
+        return table.head(top).reset_index(drop=True)
 
     @property
     def _outcome(self) -> Any:
         # Between two entrants, Plackett-Luce is Elo's curve.
         return OUTCOMES.get(self.specification.outcome, OUTCOMES["logistic"])
 
-    def _gap(self, a: Integers, b: Integers, day: int, shift: Any = 0.0) -> Floats:
-        weights = np.concatenate([np.full(len(a), 1 / len(a)), np.full(len(b), -1 / len(b))])
-        draws, noise = self._skills(np.concatenate([a, b]), day)
-        return spread_out(draws @ weights + shift, np.sqrt(max(weights @ noise @ weights, 0.0)))
+    def _playing_skills(self, players: Integers, day: int) -> tuple[Floats, Floats]:
+        """`_skills` as a forecast uses them."""
+        return self._skills(players, day)
 
-    def _differences(self, a: Integers, b: Integers, day: int, home: bool) -> tuple[Floats, Any]:
-        """Equally likely differences in a game between these sides, and the outcome's shape."""
+    def _matchup(self, size_a: int, size_b: int, day: int, home: bool) -> Matchup:
         values = self._values(day)
-        shift = home * values.get("side", 0.0) - np.sign(len(b) - len(a)) * values.get("short_handed", 0.0)
-        return self._gap(a, b, day, shift), self._outcome.shape(values)
+        shift = home * values.get("side", 0.0) - np.sign(size_b - size_a) * values.get("short_handed", 0.0)
+        return Matchup(_averaging(size_a, size_b), shift, self._outcome.shape(values))
 
-    def _skill_draws(self, players: Integers, day: int, rng: np.random.Generator) -> Floats:
-        draws, noise = self._skills(players, day)
-        count = max(len(draws), 4000)
-        drawn: Floats = np.resize(draws, (count, len(players))) + rng.multivariate_normal(
-            np.zeros(len(players)), noise, count
-        )
-        return drawn
+    def _game(self, a: Integers, b: Integers, day: int, home: bool) -> tuple[Floats, Any]:
+        """Equally likely differences in a game between these sides, and the outcome's shape at each."""
+        weights, shift, shape = self._matchup(len(a), len(b), day, home)
+        differences = _differences(weights, *self._playing_skills(np.concatenate([a, b]), day), shift)
+        return differences, np.resize(shape, len(differences)) if np.ndim(shape) else shape
 
     def _day(self, date: Date | None) -> int:
         if date is None:
