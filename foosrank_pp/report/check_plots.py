@@ -23,7 +23,7 @@ def plot_chains(fit: Fit | CompetenceFit) -> Figure:
 
     if isinstance(fit, Fit) and fit.approximate:
         raise InputError("The Laplace engine has no chains to plot. Fit with MCMC.")
-    posterior = fit.idata["posterior"]
+    posterior = fit.idata["posterior"].to_dataset()
     name, others = ("rating", list(fit.specification.learned)) if isinstance(fit, Fit) else ("c", ["spread"])
     each = posterior[name]
     titles = [f"{name} of {shortened(str(label))}" for label in each[each.dims[2]].values]
@@ -55,6 +55,8 @@ def plot_agreement(fit: Fit | Agreement) -> Figure:
     axes.axline((middle, middle), slope=1, color="0.7", linewidth=1)
     size = 5 if len(found.table) < 200 else 2.5
     axes.plot(found.table["reference"], found.table["posterior"], "o", color=BLUE, ms=size, alpha=0.7, mew=0)
+    # Ratings that are all but equal would otherwise be drawn on a scale of rounding errors.
+    axes.update_datalim([(middle - 10, middle - 10), (middle + 10, middle + 10)])
     axes.set(xlabel=f"Reference's rating{scale}", ylabel=f"Fit's rating{scale}")
     return figure
 
@@ -102,7 +104,7 @@ def plot_parameters(fit: Fit) -> Figure:
     figure, panels = blank_figure((PANEL[0], 0.5 + 0.9 * len(learned)), len(learned))
     for axes, (name, prior) in zip(panels, learned.items(), strict=True):
         draws = fit.draws(name)
-        heights, edges = np.histogram(draws, 30, np.quantile(draws, [0.001, 0.999]), density=True)
+        heights, edges = np.histogram(draws, 30, tuple(np.quantile(draws, [0.001, 0.999])), density=True)
         axes.stairs(heights, edges, fill=True, color=BLUE, alpha=0.45, label="posterior")
         margin = np.ptp(edges) / 2
         start = max(edges[0] - margin, edges[0] / 10) if prior.positive else edges[0] - margin

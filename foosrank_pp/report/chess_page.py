@@ -37,4 +37,5 @@ def _picture(figure: Figure, caption: str) -> Picture:
     """Narrowed to stay legible on a phone. The page itself names the judge."""
     figure.set_figwidth(5.6)
     figure.axes[0].set_xlabel("c")
+    figure.axes[0].locator_params(axis="x", nbins=5)
     return Picture.of(figure, caption)

@@ -92,7 +92,8 @@ def _realism(replays: Predictive) -> Topic:
     return Topic(
         "realism",
         "Does the model play like this league?",
-        "The model replayed the same fixtures many times. No model is exactly right, so these are advice.",
+        "The model replayed the same fixtures many times. No model is exactly right, so these are advice. "
+        "The small figures are p-values.",
         replays.checks,
         [
             Picture.of(plot(replays), f"{caption} Most dots should lie on their bars.")

@@ -35,9 +35,9 @@ def test_the_page_never_replaces_its_fit(league_file):
         run("report", league_file, "--out", league_file)
 
 
-def test_the_demo_saves_its_files_and_can_run_again(league_fit, tmp_path, monkeypatch):
-    monkeypatch.setattr(reporting.api, "fit", lambda *_, **__: league_fit)
-    folder, best = tmp_path / "new" / "demo", league_fit.leaderboard()["player"][0]
+def test_the_demo_saves_its_files_and_can_run_again(hostile_fit, tmp_path, monkeypatch):
+    monkeypatch.setattr(reporting.api, "fit", lambda *_, **__: hostile_fit)
+    folder, best = tmp_path / "new" / "demo", hostile_fit.leaderboard()["player"][0]
     first = run("demo", "--out", folder)
     assert first.exit_code == 0
     assert best in first.stdout
@@ -46,7 +46,8 @@ def test_the_demo_saves_its_files_and_can_run_again(league_fit, tmp_path, monkey
     assert "simulated" in first.stdout
     document = json.loads(run("demo", "--out", folder, "--format", "json").stdout)
     assert (document["ok"], document["simulated"], document["players"][0]["player"]) == (True, True, best)
-    assert len(fr.read(document["files"]["log"])) == len(fr.load(document["files"]["fit"]).games) == 500
+    assert len(fr.read(document["files"]["log"])) == len(fr.example())
+    assert fr.load(document["files"]["fit"]).games.players == hostile_fit.games.players
 
 
 def test_the_demo_spares_a_real_league(tmp_path):

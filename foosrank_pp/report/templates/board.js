@@ -29,7 +29,7 @@ function setUpBoard() {
     table.tBodies[0].replaceChildren(...shown.map((row) => rows[row]));
     rescale(shown);
     const hidden = query ? 0 : rows.length - found.length;
-    count.textContent = !shown.length ? "Nobody matches." : hidden ? `${hidden.toLocaleString("en")} hidden.` : "";
+    count.textContent = !shown.length ? "Nobody matches." : hidden ? `Hiding ${hidden.toLocaleString("en")} of ${rows.length.toLocaleString("en")} players.` : "";
     more.hidden = found.length <= data.firstRows;
     more.textContent = expanded ? "Show fewer" : `Show all ${found.length.toLocaleString("en")}`;
   }
