@@ -47,7 +47,10 @@ def _parameter_cells(fit: Fit, filter_: Filter) -> tuple[Floats, Integers]:
     each = _GAME_COST if isinstance(fit.games, Games) else _EVENT_COST
     cost = filter_.covariance_cost("form" in fit.specification.parameters) + each * len(fit.games)
     cells = int(min(_BUDGET / cost, _MOST_PASSES, count / 10))
-    if not learned or cells < 2 or fit.approximate:
+    # A large Laplace fit draws all its skills under one spread and drift.
+    paired = not fit.approximate or fit.sampler_settings.get("mixed")
+    cells = min(cells, len(np.unique(scores.round(9), axis=0))) if paired and learned else 1
+    if cells < 2:
         return scores.mean(axis=0, keepdims=True), np.zeros(count, np.int64)
     centres, cell = kmeans2(scores, cells, minit="++", rng=0)
     return centres, cell

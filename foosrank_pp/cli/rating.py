@@ -77,12 +77,15 @@ def fit(
     if out is not None:
         require_writable(out, *log.logs)
     games = log.read()
+    if shown.min_games > games.games_played.max():
+        raise InputError(f"Nobody has played {shown.min_games} games. Lower --min-games.")
     with output.progress_display() as progress:
         fitted = api.fit(games, model, progress=progress, **given(sampler), **settings.settings())
+    board = shown.board(fitted)
     if out is not None:
         fitted.save(out)
         output.tell(f"Saved the fit to {out}.")
-    show_fit(fitted, shown.board(fitted), form)
+    show_fit(fitted, board, form)
     if fitted.diagnostics and not fitted.diagnostics.ok:
         raise typer.Exit(output.CHECK_FAILED)
 

@@ -192,7 +192,7 @@ def _laplace(plan: Plan, work: _Work) -> tuple[Specification, xr.DataTree, None,
         estimate.specification,
         xr.DataTree.from_dict({"posterior": posterior, "paths": paths}),
         None,
-        {"draws": count},
+        {"draws": count, "mixed": drawn.mixed},
     )
 
 

@@ -128,7 +128,7 @@ class Fit(Result):
     def strengths(self, most: int | None = None) -> Iterator[tuple[Floats, dict[str, float]]]:
         """Draw by draw: each game's difference (or each entrant's strength), and the parameters."""
         design, effects = skill_design(self.games, self._timeline), effect_columns(self.games)
-        values = self._values(self._day(None) - 1)
+        values = self._values(self._day(None) - 1)  # As for any past day: paired with the paths.
         for draw in np.linspace(
             0, len(self._paths), min(most or len(self._paths), len(self._paths)), False
         ).astype(int):

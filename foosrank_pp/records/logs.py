@@ -24,6 +24,7 @@ from foosrank_pp.records.arrays import (
 from foosrank_pp.records.errors import InputError, counted, listing
 
 TEAM_JOINER = " & "
+_LINES_NAMED = 80
 
 type SideMarking = Literal["venue", "home", "colour"]
 """How a log tells its sides apart: a column of neutral venues, home and away headers, or colours."""
@@ -120,10 +121,10 @@ class Log(ABC):
         """Where the user finds these games: 'league.csv line 4, line 9'."""
         ordered = games[np.lexsort((self.lines[games], self.file_of_game[games]))]
         if len(self.files) == 1:
-            return f"{self.files[0]} " + listing((f"line {self.lines[g]}" for g in ordered), len(games))
-        return listing(
-            (f"{self.files[self.file_of_game[g]]} line {self.lines[g]}" for g in ordered), len(games)
-        )
+            lines = (f"line {self.lines[game]}" for game in ordered)
+            return f"{self.files[0]} {listing(lines, len(games), _LINES_NAMED)}"
+        places = (f"{self.files[self.file_of_game[game]]} line {self.lines[game]}" for game in ordered)
+        return listing(places, len(games), _LINES_NAMED)
 
     def select(self, games: Integers | Flags) -> Self:
         """The log of these games alone, without the players who have none left."""

@@ -3,20 +3,26 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import ndtri, softmax
+from scipy.stats import qmc
 
 from foosrank_pp.records.arrays import Floats
-from foosrank_pp.records.logs import Log
+from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.reference import banded
 from foosrank_pp.reference.dynamics import effect_columns, trend_columns
+from foosrank_pp.reference.filtering import Filter
 from foosrank_pp.reference.learning import Estimate, learned_from, values_at
 from foosrank_pp.reference.likelihood import Likelihood
 from foosrank_pp.reference.smoother import Approximation, Smoother
 
 _BATCH = 16
+# From this many unknowns, narrower batches keep the working arrays small.
+_HUGE = 300_000
 _FEWEST_PATHS = 48
 # Unknowns times exact draws: what a second or two of conjugate gradients can deliver.
 _PATH_BUDGET = 3e6
 _NUDGE = 1e-3
+_MIXED_APPEARANCES, _MIXED_POINTS, _WIDER = 4000, 32, 1.4
 
 
 def _centre(smoother: Smoother, start: Floats | None = None) -> tuple[Approximation, Floats]:
@@ -84,11 +90,54 @@ class Draws:
     form: Floats
     paths: Floats
     """Every node's skill. A large log gets fewer of these than of the current ratings."""
+    mixed: bool = False
+    """Whether each draw of the skills was made under its own draw of spread and drift."""
+
+
+def _linear(log: Log) -> set[str]:
+    return {*trend_columns(np.zeros(0), np.zeros(0)), *effect_columns(log)}
+
+
+def _mixture(log: Log, estimate: Estimate, count: int, rng: np.random.Generator) -> list[tuple[Floats, int]]:
+    """Parameter values that stand for their posterior, each with its number of draws.
+
+    Evenly spread points are weighted by the filter's marginal likelihood. Linear effects follow along at
+    their conditional means, since the smoother draws those itself.
+    """
+    specification, filter_ = estimate.specification, Filter.of(log, estimate.specification)
+    scales = np.flatnonzero([name not in _linear(log) for name in specification.learned])
+    standard = ndtri(qmc.Sobol(len(scales), rng=rng).random(_MIXED_POINTS))
+    root = np.linalg.cholesky(estimate.covariance[np.ix_(scales, scales)])
+    points = estimate.scores + _WIDER * standard @ np.linalg.solve(root, estimate.covariance[scales])
+    runs = (filter_.run(values_at(specification, at), joint=True, exact=False) for at in points)
+    heights = np.array([run.trace.log_evidence.sum() for run in runs])
+    weights = softmax(heights - (points**2).sum(axis=1) / 2 + (standard**2).sum(axis=1) / 2)
+    counts = 2 * np.diff(np.round(weights.cumsum() * ((count + 1) // 2)).astype(int), prepend=0)
+    return [(at, int(share)) for at, share in zip(points, counts, strict=True) if share]
 
 
 def draw(log: Log, estimate: Estimate, count: int, rng: np.random.Generator) -> Draws:
+    """Posterior draws. Few games leave the parameters vague, so a small log mixes over their values."""
     specification = estimate.specification
-    linear = trend_columns(np.zeros(0), np.zeros(0)) | effect_columns(log)
+    small = len(log.members) <= _MIXED_APPEARANCES / (1 if isinstance(log, Games) else 5)
+    if not (small and specification.learned.keys() - _linear(log)):
+        return _draw_given(log, estimate, count, rng)
+    certain = 1e-30 * estimate.covariance
+    parts = [
+        _draw_given(log, replace(estimate, scores=at, covariance=certain), share, rng)
+        for at, share in _mixture(log, estimate, count, rng)
+    ]
+    return Draws(
+        {name: np.concatenate([part.parameters[name] for part in parts]) for name in specification.learned},
+        np.concatenate([part.rating for part in parts]),
+        np.concatenate([part.form for part in parts]),
+        np.concatenate([part.paths for part in parts]),
+        mixed=True,
+    )
+
+
+def _draw_given(log: Log, estimate: Estimate, count: int, rng: np.random.Generator) -> Draws:
+    specification, linear = estimate.specification, _linear(log)
     smoother = Smoother(
         log, specification, estimate.values, [name for name in specification.learned if name in linear]
     )
@@ -97,8 +146,9 @@ def draw(log: Log, estimate: Estimate, count: int, rng: np.random.Generator) -> 
     solves = min(pairs, max(_FEWEST_PATHS, int(_PATH_BUDGET / smoother.size)))
     ends = smoother.unknowns_of(current)
     paths, shared = np.empty((2, solves, len(smoother.timeline)), np.float32), np.empty((len(ends), solves))
-    for first in range(0, solves, _BATCH):
-        batch = slice(first, min(first + _BATCH, solves))
+    width = _BATCH if smoother.size < _HUGE else _BATCH // 4
+    for first in range(0, solves, width):
+        batch = slice(first, min(first + width, solves))
         deviations = smoother.deviations(at, batch.stop - first, rng)
         for half, sign in enumerate((1, -1)):
             paths[half, batch] = smoother.skills(at.centre[:, None] + sign * deviations)[0].T

@@ -127,7 +127,8 @@ def test_fit_recovers_skills_passes_check_and_survives_saving(fitted, tmp_path):
     board = fit.leaderboard().set_index("player")
     errors = (board["relative"] - (truth.skills - truth.skills.mean())) / board["relative_sd"]
     assert errors.abs().max() < 4
-    assert np.corrcoef(board["rating"], truth.skills[board.index])[0, 1] > 0.85
+    # Wide intervals would cover any truth, so they must also be far narrower than the prior.
+    assert board["relative_sd"].mean() < truth.parameters["spread"] / 2
     assert [check.message for check in fr.check(fit) if not (check.ok or check.advice)] == []
 
     fit.save(tmp_path / "fit.nc")
