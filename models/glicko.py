@@ -59,9 +59,9 @@ def main() -> None:
         f"\nGlicko's deviation grew from {before:.1f} to {after:.1f}. The rule σ² + ν²t, with ν = {DRIFT:g} "
         f"and t = {7 * len(AWAY)} days, gives {np.sqrt(before**2 + DRIFT**2 * 7 * len(AWAY)):.1f}."
     )
-    for axes, label in ((paths, "Skill"), (widths, "Standard deviation")):
+    for axes, label in ((paths, "Skill less the league's mean"), (widths, "Its standard deviation")):
         axes.axvspan(left, back, color="0.93", zorder=0)
-        axes.set(xlabel="Week", ylabel=f"{label}, from the league's mean (points)")
+        axes.set(xlabel="Week", ylabel=f"{label} (points)")
     widths.set_ylim(bottom=0)
     figure.legend(loc="outside lower center", ncols=4, frameon=False)
     save(figure, options.out / "glicko_absence.png")

@@ -33,7 +33,7 @@ def errors(link: str, counts: list[int], seed: int) -> pd.DataFrame:
 
 def main() -> None:
     options = parser(__doc__).parse_args()
-    leagues, counts = (1, [50, 1000]) if options.quick else (16, [30, 100, 300, 1000, 3000])
+    leagues, counts = (1, [50, 1000]) if options.quick else (20, [30, 100, 300, 1000, 3000])
     print(
         "The full posterior knows the link and uses the Laplace engine. In the decaying K, t counts\n"
         "the player's own games. TrueSkill is the exact update plus a little variance each game."

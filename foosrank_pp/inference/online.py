@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -165,7 +166,8 @@ def _plan(log: Log, name: str, model: Model, tuning: Tuning) -> tuple[Model, Pla
         model = replace(
             model, name=method.model, dynamics=model.dynamics or (), side_effect=bool(model.side_effect)
         )
-    model = replace(model, period=model.period or "day", **{o: None for o in unused if hasattr(model, o)})
+    cleared: dict[str, Any] = {option: None for option in unused if hasattr(model, option)}
+    model = replace(model, period=model.period or "day", **cleared)
     plan = model.plan(log)
     notes = tuple(note.replace("average", "sum") if name == "trueskill" else note for note in plan.notes)
     ignored = tuple(f"--{option.replace('_', '-')} has no effect on the {name} method." for option in unused)

@@ -36,7 +36,7 @@ def _averaging(size_a: int, size_b: int) -> Floats:
 
 def _differences(weights: Floats, draws: Floats, noise: Floats, shift: Any = 0.0) -> Floats:
     """Equally likely values of a weighted sum of skills."""
-    return spread_out(draws @ weights + shift, np.sqrt(max(weights @ noise @ weights, 0.0)))
+    return spread_out(draws @ weights + shift, np.sqrt(max(float(weights @ noise @ weights), 0.0)))
 
 
 def _sampled(draws: Floats, noise: Floats, rng: np.random.Generator) -> Floats:

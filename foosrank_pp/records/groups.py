@@ -31,7 +31,7 @@ def separate_groups_warning(log: Log) -> str | None:
         names = (log.players[player] for player in np.flatnonzero(labels == group))
         return f"({listing(names, sizes[group], limit=8)})"
 
-    groups = listing(map(named, np.argsort(-sizes, kind="stable")), len(sizes), limit=8)
+    groups = listing(map(named, np.argsort(-sizes, kind="stable").tolist()), len(sizes), limit=8)
     return (
         f"{len(sizes):,} groups never met: {groups}. "
         "Ratings compare players within a group; across groups they rest on the prior alone."

@@ -48,7 +48,7 @@ class Timeline:
 
     @cached_property
     def is_first(self) -> Flags:
-        return np.arange(len(self)) < self.level_starts[1]
+        return np.arange(len(self)) < int(self.level_starts[1])
 
     @cached_property
     def gap(self) -> Floats:
@@ -64,7 +64,7 @@ class Timeline:
         order = np.argsort(players, kind="stable")
         players = players[order].astype(np.int64)
         days = np.concatenate([game_day[log.game_of_member], np.full(count, game_day[-1])])[order]
-        opens = np.concatenate([[True], (players[1:] != players[:-1]) | (days[1:] != days[:-1])])
+        opens: Flags = np.concatenate([[True], (players[1:] != players[:-1]) | (days[1:] != days[:-1])])
         first_appearance = np.flatnonzero(opens)
         owner = players[first_appearance]
 

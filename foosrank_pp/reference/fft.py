@@ -111,7 +111,7 @@ class _Game:
             blur = np.exp(np.maximum(-((frequency * self.others_sd(player)) ** 2) / 2, -200))
             smoothed = fft.irfft(spectrum * blur, padded)[:points]
             evidence = map_coordinates(
-                smoothed, [(weight * sd * standard + reach) / step], order=3, mode="mirror"
+                smoothed, [(weight * sd * standard + reach) / step], order=5, mode="mirror"
             )
             found.append(Density.normalised(mode + sd * standard, prior * np.maximum(evidence, 0), log_unit))
         return found

@@ -21,7 +21,7 @@ def _tie(log_odds: Floats, slope: Floats, curvature: Floats) -> float:
     size = len(log_odds)
     spacing = min(0.2, 0.6 / math.sqrt(size + 1))
     log_times = np.arange(
-        max(-30.0, -30.0 / (size + 1) - max(log_odds.max(), 0.0) - 2), math.log(2 * size + 50), spacing
+        max(-30.0, -30.0 / (size + 1) - max(float(log_odds.max()), 0.0) - 2), math.log(2 * size + 50), spacing
     )
     heights, pulls, bends = (
         np.empty(len(log_times)),

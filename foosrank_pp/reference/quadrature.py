@@ -10,7 +10,7 @@ type Derivatives = tuple[float, float, float]
 
 type LogLikelihood = Callable[[float, float, float, float], Derivatives]
 
-EXACT = 0.75
+EXACT = 0.65
 ROUGH = 1.25
 """Grid steps, in standard deviations. The trapezoid rule's relative error is about exp(-2π²/step²)."""
 

@@ -50,15 +50,15 @@ def log_paths(x: Any, y: Any, target: Any, win_by_two: bool, start: tuple[int, i
         low, level = np.minimum(x, y), np.maximum(target - 1, max(start))
         after_deuce = _log_choose(2 * level - sum(start), level - start[0]) + (low - level) * _LN2
         finished = np.where(low >= level, after_deuce, finished)
-    return np.where(target == UNFINISHED, _log_choose(x + y, x), finished)
+    paths: Floats = np.where(target == UNFINISHED, _log_choose(x + y, x), finished)
+    return paths
 
 
 def win_chance(share: Floats, ending: Ending, goals_a: int = 0, goals_b: int = 0) -> Floats:
     """The chance that A wins from a score in progress, taking each goal with chance `share`."""
     target = np.asarray(ending.target)
-    chance: Floats
     if not ending.win_by_two:
-        chance = betainc(target - goals_a, target - goals_b, share)
+        chance: Floats = betainc(target - goals_a, target - goals_b, share)
         return chance
     # Play on to the next level score from which two goals in a row win.
     level = np.maximum(target - 1, max(goals_a, goals_b))
@@ -67,8 +67,8 @@ def win_chance(share: Floats, ending: Ending, goals_a: int = 0, goals_b: int = 0
     outright = np.where(need_b > 0, betainc(need_a + 1, np.maximum(need_b, 1), share), 0.0)
     split = 2 * share * (1 - share)
     reaches_cap = 0.0 if ending.cap is None else split ** (ending.cap - 1 - level)
-    chance = outright + to_deuce * ((1 - reaches_cap) * share**2 / (1 - split) + reaches_cap * share)
-    return chance
+    from_deuce = (1 - reaches_cap) * share**2 / (1 - split) + reaches_cap * share
+    return np.asarray(outright + to_deuce * from_deuce)
 
 
 def race_chance(
