@@ -319,6 +319,7 @@ def test_margins_are_ignored_in_models_of_results(way):
     assert rating["Arlo"] > rating["Bina"]
 
 
+@pytest.mark.study
 def test_sampled_fits_respect_symmetry():
     """Both logs are static wins and losses, so one compiled model serves."""
     for name, twins in (("unbeaten_player", ["Bina", "Cato"]), ("even_rivalry", ["Arlo", "Bina"])):

@@ -1,5 +1,7 @@
 """How much the answer leans on the priors, by ArviZ's power-scaling."""
 
+import warnings
+
 import numpy as np
 import xarray as xr
 
@@ -29,10 +31,11 @@ def prior_sensitivity(fit: Fit) -> list[Check]:
         "posterior": xr.Dataset(scores | {"leaders": leaders}),
         "log_prior": -(xr.Dataset(scores) ** 2) / 2,
     }
-    found = psense(xr.DataTree.from_dict(groups), group="prior")
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # ArviZ's own use of xarray
+        found = psense(xr.DataTree.from_dict(groups), group="prior")
     name = max(learned, key=lambda parameter: float(found[parameter]))
     setting, board = float(found[name]), float(found["leaders"].max())
-    leaning = f"The games say little about {name}, so its estimate leans on the prior, {learned[name]}."
+    leaning = f"The estimate of {name} would shift somewhat under another prior than {learned[name]}."
     unsteady = "The leaders' ratings would move with another prior. More games would settle them."
     return [
         Check(

@@ -36,7 +36,7 @@ class ModelOptions:
         None
     )
     dynamics: Annotated[
-        str | None, _option("What joins the random walk: none, or some of form,growth,rust.", "TERMS")
+        str | None, _option("What joins the random walk: none, or some of form,growth,plateau,rust.", "TERMS")
     ] = None
     side_effect: Annotated[
         bool | None, _option("Learn an advantage for side A: home, colour or first move.")

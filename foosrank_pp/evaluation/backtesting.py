@@ -23,6 +23,7 @@ from foosrank_pp.records.rules import kind_of
 from foosrank_pp.records.specification import Specification
 from foosrank_pp.records.threads import single_threaded
 from foosrank_pp.reference.filtering import Filter
+from foosrank_pp.reference.laplace import refine
 from foosrank_pp.reference.learning import learn
 
 
@@ -56,7 +57,7 @@ def _forecast(task: tuple[Split, str, Model]) -> tuple[Floats, dict[str, float],
             side_effect = "side" in _specification(split, replace(settings, name="glicko")).parameters
             return *BASELINES[label].tuned_forecasts(split, side_effect), None
         specification = _specification(split, variant(label, settings))
-        estimate = learn(Filter.of(split.early, specification), specification)
+        estimate = refine(split.early, learn(Filter.of(split.early, specification), specification))
         chances = Filter.of(split.games, specification).forecasts(estimate.values, specification.rules)
     return split.over_outcomes(chances), estimate.values, estimate.specification
 

@@ -50,8 +50,8 @@ class Model:
     """The sd that skill gains per √day; 0 makes it static."""
     period: Period | None = None
     dynamics: tuple[str, ...] | None = None
-    """Which of "form", "growth" and "rust" join the random walk. With a learned drift, None lets the
-    games decide; `build` alone adds none."""
+    """Which of "form", "growth", "plateau" and "rust" join the random walk. With a learned drift,
+    None lets the games decide; `build` alone adds none."""
     side_effect: bool | None = None
     """Whether side A has an advantage, such as playing at home."""
     target: int | None = None

@@ -22,6 +22,7 @@ _TRUE_VALUES = {
     "base_rate": 1.5,
     "side": 80.0,
     "growth": 60.0,
+    "plateau": 40.0,
     "rust": 30.0,
 }
 _NAMES = (

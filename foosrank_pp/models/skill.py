@@ -1,6 +1,7 @@
 """The one skill prior.
 
-    skill = 1500 + walk + short-lived form + growth × ln(1 + games played) - rust × ln(1 + days away / 30)
+    skill = 1500 + walk + short-lived form - rust × ln(1 + days away / 30)
+            + growth × ln(1 + games played) - plateau × ln(1 + games played / 30)
 
 The walk starts at Normal(0, spread²) on a player's debut and gains variance drift² per day (Glicko). Form
 is stationary with sd `form`, and forgets at the rate 1/42 per day. Any term but the first may be absent.
@@ -16,7 +17,7 @@ from pymc.logprob.transforms import Transform
 
 from foosrank_pp.models.kernels import Symbolic, accumulate, running_sum
 from foosrank_pp.records.arrays import Floats, Integers
-from foosrank_pp.records.scale import FORM_DAYS, NEWCOMER_RATING, RUST_DAYS
+from foosrank_pp.records.scale import FORM_DAYS, NEWCOMER_RATING, PLATEAU_GAMES, RUST_DAYS
 from foosrank_pp.records.timeline import Timeline
 
 
@@ -83,9 +84,11 @@ def declare_skill(timeline: Timeline, parameters: Mapping[str, Symbolic], centre
     current = pm.Data("current_node", timeline.current, dims="player")
 
     mean = NEWCOMER_RATING + 0 * debut
+    games_before = pm.Data("games_before", timeline.games_before, dims="node")
     if "growth" in parameters:
-        games_before = pm.Data("games_before", timeline.games_before, dims="node")
         mean += parameters["growth"] * pt.log1p(games_before)
+    if "plateau" in parameters:
+        mean -= parameters["plateau"] * pt.log1p(games_before / PLATEAU_GAMES)
     if "rust" in parameters:
         mean -= parameters["rust"] * pt.log1p(days_away / RUST_DAYS)
     if "form" in parameters:

@@ -20,5 +20,8 @@ INTERVAL = 0.9
 FORM_DAYS = 42.0
 """Short-lived form fades to 1/e of its size in this many days."""
 
+PLATEAU_GAMES = 30.0
+"""Growth with games played may level off from about this many."""
+
 RUST_DAYS = 30.0
 """After t days away a player is rust × ln(1 + t / RUST_DAYS) points worse, for one period."""

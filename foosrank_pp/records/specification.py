@@ -10,7 +10,7 @@ from foosrank_pp.records.rules import Rules
 type Period = Literal["day", "week", "month"]
 type Values = Mapping[str, float]
 
-DYNAMICS = ("form", "growth", "rust")
+DYNAMICS = ("form", "growth", "plateau", "rust")
 """Terms that may join the random walk."""
 
 

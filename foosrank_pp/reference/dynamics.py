@@ -10,7 +10,7 @@ from scipy import sparse
 
 from foosrank_pp.records.arrays import Flags, Floats, Integers
 from foosrank_pp.records.logs import Games, Log
-from foosrank_pp.records.scale import FORM_DAYS, RUST_DAYS
+from foosrank_pp.records.scale import FORM_DAYS, PLATEAU_GAMES, RUST_DAYS
 from foosrank_pp.records.specification import DYNAMICS, Values
 from foosrank_pp.records.timeline import Timeline
 
@@ -21,7 +21,11 @@ def form_kept(days: Any) -> Any:
 
 def trend_columns(games_before: Floats, days_away: Floats) -> dict[str, Floats]:
     """What one unit of each trend parameter adds to a skill."""
-    return {"growth": np.log1p(games_before), "rust": -np.log1p(days_away / RUST_DAYS)}
+    return {
+        "growth": np.log1p(games_before),
+        "plateau": -np.log1p(games_before / PLATEAU_GAMES),
+        "rust": -np.log1p(days_away / RUST_DAYS),
+    }
 
 
 def effect_columns(log: Log) -> dict[str, Floats]:

@@ -6,16 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foosrank_pp.records.arrays import Floats
+from foosrank_pp.records.logs import Games
 from foosrank_pp.records.specification import Specification, Values
 from foosrank_pp.reference.filtering import Filter
+from foosrank_pp.reference.outcomes import OUTCOMES
+from foosrank_pp.reference.outcomes.base import Ending
 
 # The log Bayes factor that an optional term needs. A trend is shrunk by its prior and costs nothing, so
 # odds of 2 to 1 will do. Form doubles a fit's size, and a side effect needs more than a hint: 20 to 1.
-_EVIDENCE_NEEDED = {"growth": 0.7, "rust": 0.7, "form": 3.0, "side": 3.0}
+_EVIDENCE_NEEDED = {"growth": 0.7, "plateau": 0.7, "rust": 0.7, "form": 3.0, "side": 3.0}
 
 # Learning takes some dozens of passes, so it keeps the covariance only where a pass is this cheap.
 _JOINT_BUDGET = 1e9
 _NUDGE = 1e-3
+_JUDGED = 20_000
 _SETTLED = 0.01
 
 
@@ -118,21 +122,37 @@ def _estimate(filter_: Filter, specification: Specification, joint: bool, start:
     return Estimate(specification, *_climb(_evidence(filter_, specification, joint), scores), joint)
 
 
-def _unsupported(estimate: Estimate) -> list[str]:
-    """The optional effects and trends that lack evidence, by the Savage-Dickey ratio at zero."""
-    specification, dropped = estimate.specification, []
-    for index, (name, prior) in enumerate(specification.learned.items()):
-        if name in specification.optional and not prior.positive:
-            score, variance = estimate.scores[index], estimate.covariance[index, index]
-            # Getting worse with practice, or better with absence, is a sign of who plays whom.
-            zero = prior.score(0.0)
-            backwards = score < zero and name != "side"
-            if (
-                backwards
-                or ((score - zero) ** 2 / variance + np.log(variance) - zero**2) / 2 < _EVIDENCE_NEEDED[name]
-            ):
-                dropped.append(name)
-    return dropped
+def _least_supported(estimate: Estimate) -> str | None:
+    """The optional effect or trend that most lacks evidence, by the Savage-Dickey ratio at zero."""
+    shortfalls = {}
+    for index, (name, prior) in enumerate(estimate.specification.learned.items()):
+        if name in estimate.specification.optional and not prior.positive:
+            zero, variance = prior.score(0.0), estimate.covariance[index, index]
+            # A trend the wrong way, such as getting better with absence, only reflects who plays whom.
+            effect = (
+                estimate.scores[index] - zero if name == "side" else max(estimate.scores[index] - zero, 0)
+            )
+            shortfalls[name] = (
+                _EVIDENCE_NEEDED[name] - (effect**2 / variance + np.log(variance) - zero**2) / 2
+            )
+    weakest = max(shortfalls, key=shortfalls.__getitem__, default=None)
+    return weakest if weakest and shortfalls[weakest] > 0 else None
+
+
+def _forecast_loss(filter_: Filter, estimate: Estimate) -> float:
+    """The log loss of day-ahead forecasts of the latest results."""
+    log, outcome, values = filter_.schedule.log, OUTCOMES[filter_.outcome], estimate.values
+    assert isinstance(log, Games)
+    trace, latest = (
+        filter_.run(values, joint=estimate.joint, exact=False).trace,
+        np.arange(len(log))[-_JUDGED:],
+    )
+    games = log.select(latest)
+    moments = trace.forecast_mean[latest], trace.forecast_variance[latest]
+    chances = outcome.forecast(
+        *moments, outcome.shape(values), Ending.of(games, estimate.specification.rules)
+    )
+    return float(-np.log(chances[1 - games.result, np.arange(len(games))] + 1e-12).sum())
 
 
 def learn(filter_: Filter, specification: Specification, *, joint: bool = True) -> Estimate:
@@ -143,11 +163,13 @@ def learn(filter_: Filter, specification: Specification, *, joint: bool = True) 
         return _estimate(filter_, candidate, joint and affordable, start)
 
     best = estimate(specification, {})
-    while dropped := _unsupported(best):
-        best = estimate(best.specification.without(dropped), best.values)
+    while dropped := _least_supported(best):
+        best = estimate(best.specification.without([dropped]), best.values)
     if "form" in best.specification.optional:
         simpler = estimate(best.specification.without(["form"]), best.values)
-        if best.log_evidence - simpler.log_evidence < _EVIDENCE_NEEDED["form"]:
+        # Form can also soak up mere scatter in the scores, so it must earn its place in forecasts too.
+        unproven = best.log_evidence - simpler.log_evidence < _EVIDENCE_NEEDED["form"]
+        if unproven or _forecast_loss(filter_, simpler) <= _forecast_loss(filter_, best):
             best = simpler
     if best.joint and len(best.scores):
         best = replace(

@@ -34,7 +34,7 @@ class Expansion:
 
 
 def _block_diagonal(blocks: list[Floats]) -> sparse.csr_array:
-    return sparse.csr_array(sparse.block_diag(blocks, format="csr"))
+    return sparse.csr_array(sparse.block_diag([sparse.coo_array(block) for block in blocks]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from foosrank_pp.models.declaring import declare
 from foosrank_pp.reference.filtering import Filter
 from foosrank_pp.reference.learning import learn
 
-EVERYTHING = {"dynamics": ("form", "growth", "rust"), "side_effect": True}
+EVERYTHING = {"dynamics": ("form", "growth", "plateau", "rust"), "side_effect": True}
 
 
 @pytest.fixture(scope="module")
