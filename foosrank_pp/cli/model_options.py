@@ -36,7 +36,11 @@ class ModelOptions:
         None
     )
     dynamics: Annotated[
-        str | None, _option("What joins the random walk: none, or some of form,growth,plateau,rust.", "TERMS")
+        str | None,
+        _option(
+            "What else changes: none, or some of form,growth,plateau,rust,scoring_trend.",
+            "TERMS",
+        ),
     ] = None
     side_effect: Annotated[
         bool | None, _option("Learn an advantage for side A: home, colour or first move.")

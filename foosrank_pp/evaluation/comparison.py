@@ -53,8 +53,9 @@ def leave_one_out(fit: Fit, results_only: bool) -> tuple[Floats, Floats]:
             Ending.of(games, fit.specification.rules),
             (1 - games.result, np.arange(len(games))),
         )
+        ages = fit.specification.ages(games.days)
         chances = [
-            outcome.results(lead, outcome.shape(values), ending)[happened]
+            outcome.results(lead, outcome.shapes(values, ages), ending)[happened]
             for lead, values in fit.strengths(count)
         ]
         logs = np.log(np.maximum(chances, 1e-300))

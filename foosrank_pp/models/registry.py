@@ -11,7 +11,7 @@ from foosrank_pp.records.arrays import Floats, Integers
 from foosrank_pp.records.errors import InputError
 from foosrank_pp.records.logs import Log
 from foosrank_pp.records.rules import LogKind
-from foosrank_pp.records.specification import Prior, Specification, Values
+from foosrank_pp.records.specification import DYNAMICS, Prior, Specification, Values
 
 if TYPE_CHECKING:
     from foosrank_pp.models.kernels import Symbolic
@@ -26,6 +26,7 @@ PRIORS = {
     "side": Prior(0.0, 150.0),
     "short_handed": Prior(0.0, 200.0),
     "base_rate": Prior(3.0, 1.5, positive=True),
+    "scoring_trend": Prior(0.0, 0.5),
     "draw_weight": Prior(0.3, 1.5, positive=True),
     "draw_margin": Prior(60.0, 1.2, positive=True),
 }
@@ -39,7 +40,8 @@ MEANINGS = {
     "rust": "points lost on returning after seven weeks away",
     "side": "advantage of the home side (side A), in points",
     "short_handed": "cost of playing a player short, in points",
-    "base_rate": "goals per side between equals",
+    "base_rate": "goals per side between equals, on the log's last day",
+    "scoring_trend": "log of that rate over the rate on the log's first day",
     "draw_weight": "draws per win between equals",
     "draw_margin": "a performance gap below this many points is a draw",
 }
@@ -82,6 +84,8 @@ class Row:
     parameters: tuple[str, ...] = ()
     draw_parameter: str | None = None
     """Learned only where the log has draws."""
+    dynamics: tuple[str, ...] = DYNAMICS
+    """The terms by which the model may change over time, beyond the random walk."""
 
 
 _TWO_SIDED: tuple[LogKind, ...] = ("race", "timed", "results")
@@ -90,7 +94,14 @@ MODELS = {
     row.name: row
     for row in (
         Row("foosrank", "race", ("race",), "Poisson goals in a race to a target"),
-        Row("goals", "goals", ("timed",), "Poisson goals until the clock stops", parameters=("base_rate",)),
+        Row(
+            "goals",
+            "goals",
+            ("timed",),
+            "Poisson goals until the clock stops",
+            parameters=("base_rate",),
+            dynamics=(*DYNAMICS, "scoring_trend"),
+        ),
         Row("glicko", "logistic", _TWO_SIDED, "results under Elo's curve", draw_parameter="draw_weight"),
         Row(
             "bradley-terry",

@@ -6,13 +6,13 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from foosrank_pp.models.registry import PRIORS, Row, models_for, row_named
+from foosrank_pp.models.registry import MODELS, PRIORS, Row, models_for, row_named
 from foosrank_pp.records.errors import InputError, counted
 from foosrank_pp.records.groups import separate_groups_warning
 from foosrank_pp.records.logs import Games, Log, Placings
 from foosrank_pp.records.rules import UNFINISHED, Rules, kind_of, read_rules
 from foosrank_pp.records.scale import THURSTONE_BETA
-from foosrank_pp.records.specification import DYNAMICS, Period, Prior, Specification
+from foosrank_pp.records.specification import Period, Prior, Specification
 from foosrank_pp.records.timeline import period_start
 
 PERIODS: tuple[Period, ...] = get_args(Period.__value__)
@@ -50,8 +50,8 @@ class Model:
     """The sd that skill gains per √day; 0 makes it static."""
     period: Period | None = None
     dynamics: tuple[str, ...] | None = None
-    """Which of "form", "growth", "plateau" and "rust" join the random walk. With a learned drift,
-    None lets the games decide; `build` alone adds none."""
+    """Which of "form", "growth", "plateau" and "rust" join the random walk; `goals` also takes
+    "scoring_trend". With a learned drift, None lets the games decide; `build` alone adds none."""
     side_effect: bool | None = None
     """Whether side A has an advantage, such as playing at home."""
     target: int | None = None
@@ -73,8 +73,9 @@ class Model:
             raise InputError(f"--period must be one of {', '.join(PERIODS)}, not {self.period!r}.")
         if self.non_finishers not in ("last", "omit"):
             raise InputError(f"--non-finishers must be last or omit, not {self.non_finishers!r}.")
-        if unknown := set(self.dynamics or ()) - set(DYNAMICS):
-            raise InputError(f"--dynamics takes none, or some of {','.join(DYNAMICS)}; not {min(unknown)!r}.")
+        terms = dict.fromkeys(term for row in MODELS.values() for term in row.dynamics)
+        if unknown := set(self.dynamics or ()) - set(terms):
+            raise InputError(f"--dynamics takes none, or some of {','.join(terms)}; not {min(unknown)!r}.")
 
     def build(self, games: Log) -> Any:
         """A plain `pm.Model` of these games, to extend or sample as you like."""
@@ -121,7 +122,8 @@ class Model:
             reason = "" if period == "day" else ", because the log is large (--period changes this)"
             notes.append(f"Skill is estimated by {period}{reason}.")
         warnings += filter(None, [separate_groups_warning(log)])
-        specification = Specification(row.name, row.outcome, parameters, period, rules, optional)
+        span = int(log.days[0]), int(log.days[-1])
+        specification = Specification(row.name, row.outcome, parameters, period, rules, optional, span)
         return Plan(log, specification, tuple(notes), tuple(warnings))
 
     def _skill(
@@ -142,13 +144,13 @@ class Model:
             notes.append(f"All games fall in one {self.period or 'day'}, so skill is treated as static.")
             return parameters, ()
         parameters["drift"] = float(self.drift or 0) or PRIORS["drift"]
-        open_ended = self.dynamics is None and self.drift is None
-        optional = (
-            DYNAMICS if open_ended and isinstance(log, Games) and len(log) >= _GAMES_FOR_DYNAMICS else ()
-        )
-        return parameters | {
-            name: PRIORS[name] for name in DYNAMICS if name in (self.dynamics or optional)
-        }, optional
+        notes += [
+            f"The {row.name} model has no {name}." for name in self.dynamics or () if name not in row.dynamics
+        ]
+        telling = isinstance(log, Games) and len(log) >= _GAMES_FOR_DYNAMICS
+        optional = row.dynamics if telling and self.dynamics is None and self.drift is None else ()
+        terms = {name: PRIORS[name] for name in row.dynamics if name in (self.dynamics or optional)}
+        return parameters | terms, optional
 
     def _rules(self, row: Row, games: Games, notes: list[str], warnings: list[str]) -> Rules | None:
         if (

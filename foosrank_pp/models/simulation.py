@@ -20,6 +20,7 @@ _TRUE_VALUES = {
     "spread": NEWCOMER_SD,
     "drift": 8.0,
     "base_rate": 1.5,
+    "scoring_trend": -0.5,
     "side": 80.0,
     "growth": 60.0,
     "plateau": 40.0,
@@ -100,7 +101,9 @@ class League:
                 **shared, events=events, event_starts=sides * np.arange(self.games + 1), places=places
             )
         score = float(model.target or 10) * (np.arange(self.games) % 2)
-        venue = {"marking": "venue", "neutral": np.zeros(self.games, bool)} if model.side_effect else {}
+        venue: dict[str, Any] = (
+            {"marking": "venue", "neutral": np.zeros(self.games, bool)} if model.side_effect else {}
+        )
         return Games(**shared | venue, score_a=score, score_b=(model.target or 10) - score)
 
 

@@ -5,6 +5,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, Self
 
+import numpy as np
+
+from foosrank_pp.records.arrays import Floats, Integers
 from foosrank_pp.records.rules import Rules
 
 type Period = Literal["day", "week", "month"]
@@ -47,6 +50,8 @@ class Specification:
     rules: Rules | None = None
     optional: tuple[str, ...] = ()
     """Parameters to keep only if the games give evidence for them."""
+    span: tuple[int, int] = (0, 0)
+    """The log's first and last day."""
 
     @property
     def learned(self) -> dict[str, Prior]:
@@ -61,6 +66,11 @@ class Specification:
         """The period within which skill is constant; None where it never changes."""
         return self.period if "drift" in self.parameters else None
 
+    def ages(self, days: Integers) -> Floats:
+        """1 on the log's first day, falling to 0 on its last and staying there."""
+        first, last = self.span
+        return np.clip((last - days) / max(last - first, 1), 0, 1)
+
     def without(self, names: Collection[str]) -> Self:
         kept = {name: parameter for name, parameter in self.parameters.items() if name not in names}
         return replace(self, parameters=kept, optional=tuple(name for name in self.optional if name in kept))
@@ -74,6 +84,6 @@ class Specification:
         parameters = {
             name: Prior(**p) if isinstance(p, dict) else p for name, p in saved["parameters"].items()
         }
-        return cls(
-            saved["model"], saved["outcome"], parameters, saved["period"], rules, tuple(saved["optional"])
-        )
+        plain = {name: saved[name] for name in ("model", "outcome", "period")}
+        optional, span = tuple(saved["optional"]), tuple(saved["span"])
+        return cls(**plain, parameters=parameters, rules=rules, optional=optional, span=span)

@@ -37,10 +37,12 @@ class Filtered:
 class Filter:
     schedule: Schedule
     outcome: str
+    ages: Floats
 
     @classmethod
     def of(cls, log: Log, specification: Specification) -> Self:
-        return cls(Schedule(log, Timeline.of(log, specification.period)), specification.outcome)
+        schedule = Schedule(log, Timeline.of(log, specification.period))
+        return cls(schedule, specification.outcome, specification.ages(log.days))
 
     def covariance_cost(self, form: bool) -> float:
         """Multiplications in one pass that keeps the whole covariance."""
@@ -48,7 +50,7 @@ class Filter:
 
     def fixtures(self, values: Values) -> Fixtures:
         plan = self.schedule
-        shapes = np.full(len(plan.log), float(OUTCOMES[self.outcome].shape(values)))
+        shapes = OUTCOMES[self.outcome].shapes(values, self.ages)
         layout = (plan.day_starts, plan.member_starts, plan.members, plan.weights)
         return Fixtures(*layout, plan.offsets(values), *self._observed, shapes)
 
@@ -81,8 +83,8 @@ class Filter:
         """Each game's chances of a win, a draw and a loss, before any result of its day."""
         assert isinstance(self.schedule.log, Games)
         outcome, trace = OUTCOMES[self.outcome], self.run(values, joint=True).trace
-        ending = Ending.of(self.schedule.log, rules)
-        return outcome.forecast(trace.forecast_mean, trace.forecast_variance, outcome.shape(values), ending)
+        shapes, ending = outcome.shapes(values, self.ages), Ending.of(self.schedule.log, rules)
+        return outcome.forecast(trace.forecast_mean, trace.forecast_variance, shapes, ending)
 
     @cached_property
     def _observed(self) -> tuple[Floats, Floats]:

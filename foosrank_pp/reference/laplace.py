@@ -21,7 +21,7 @@ _HUGE = 300_000
 _FEWEST_PATHS = 48
 # Unknowns times exact draws: what a second or two of conjugate gradients can deliver.
 _PATH_BUDGET = 3e6
-_NUDGE = 1e-3
+_NUDGE = 1e-4
 _MIXED_APPEARANCES, _MIXED_POINTS, _WIDER = 4000, 32, 1.4
 
 
@@ -53,11 +53,13 @@ def _evidence_gradient(
         "form": excess[nodes:].sum(),
     }
     slopes |= {name: column @ at.expansion.slope for name, column in smoother.columns.items()}
+    rows = smoother.matrix @ at.centre + smoother.offset
     for name in specification.learned.keys() - slopes.keys():
-        nudged = Likelihood(log, specification, values | {name: values[name] * np.exp(_NUDGE)})
-        slopes[name] = (
-            nudged.expand(smoother.matrix @ at.centre + smoother.offset, blur).value - at.expansion.value
-        ) / _NUDGE
+        prior = specification.learned[name]
+        moved = (prior.value(prior.score(values[name]) + sign * _NUDGE / prior.width) for sign in (1, -1))
+        nudged = (Likelihood(log, specification, values | {name: value}) for value in moved)
+        above, below = (likelihood.expand(rows, blur).value for likelihood in nudged)
+        slopes[name] = (above - below) / (2 * _NUDGE)
     return np.array(
         [slopes[name] * prior.width for name, prior in specification.learned.items()]
     ) - scores, at.centre

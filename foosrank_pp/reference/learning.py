@@ -13,8 +13,16 @@ from foosrank_pp.reference.outcomes import OUTCOMES
 from foosrank_pp.reference.outcomes.base import Ending
 
 # The log Bayes factor that an optional term needs. A trend is shrunk by its prior and costs nothing, so
-# odds of 2 to 1 will do. Form doubles a fit's size, and a side effect needs more than a hint: 20 to 1.
-_EVIDENCE_NEEDED = {"growth": 0.7, "plateau": 0.7, "rust": 0.7, "form": 3.0, "side": 3.0}
+# odds of 2 to 1 will do. Form doubles a fit's size, and the league-wide terms need more than a hint: 20 to 1.
+_EVIDENCE_NEEDED = {
+    "growth": 0.7,
+    "plateau": 0.7,
+    "rust": 0.7,
+    "form": 3.0,
+    "side": 3.0,
+    "scoring_trend": 3.0,
+}
+_OF_EITHER_SIGN = ("side", "scoring_trend")
 
 # Learning takes some dozens of passes, so it keeps the covariance only where a pass is this cheap.
 _JOINT_BUDGET = 1e9
@@ -128,10 +136,10 @@ def _least_supported(estimate: Estimate) -> str | None:
     for index, (name, prior) in enumerate(estimate.specification.learned.items()):
         if name in estimate.specification.optional and not prior.positive:
             zero, variance = prior.score(0.0), estimate.covariance[index, index]
-            # A trend the wrong way, such as getting better with absence, only reflects who plays whom.
-            effect = (
-                estimate.scores[index] - zero if name == "side" else max(estimate.scores[index] - zero, 0)
-            )
+            effect = estimate.scores[index] - zero
+            if name not in _OF_EITHER_SIGN:
+                # A trend the wrong way, such as getting better with absence, only reflects who plays whom.
+                effect = max(effect, 0)
             shortfalls[name] = (
                 _EVIDENCE_NEEDED[name] - (effect**2 / variance + np.log(variance) - zero**2) / 2
             )
@@ -150,7 +158,7 @@ def _forecast_loss(filter_: Filter, estimate: Estimate) -> float:
     games = log.select(latest)
     moments = trace.forecast_mean[latest], trace.forecast_variance[latest]
     chances = outcome.forecast(
-        *moments, outcome.shape(values), Ending.of(games, estimate.specification.rules)
+        *moments, outcome.shapes(values, filter_.ages[latest]), Ending.of(games, estimate.specification.rules)
     )
     return float(-np.log(chances[1 - games.result, np.arange(len(games))] + 1e-12).sum())
 

@@ -57,9 +57,8 @@ class Likelihood:
             outcome = OUTCOMES[self.specification.outcome]
             # In one dimension, two points one sd apart from the mean do the work of all the draws.
             shifts = [0.0] if blur is None else np.outer([1, -1], np.sqrt(np.mean(blur**2, axis=1)))
-            terms = [
-                outcome.derivatives(rows + shift, self.log, outcome.shape(self.values)) for shift in shifts
-            ]
+            shapes = outcome.shapes(self.values, self._ages)
+            terms = [outcome.derivatives(rows + shift, self.log, shapes) for shift in shifts]
             value, slope, curvature = np.mean(terms, axis=0)
             return Expansion(float(value.sum()), slope, sparse.diags_array(curvature, format="csr"))
         require_manageable(self.log)
@@ -83,8 +82,13 @@ class Likelihood:
                 [plackett_luce.each(rows[None, order], groups)[0][0] for order, groups in self._events]
             )
         outcome = OUTCOMES[self.specification.outcome]
-        logs: Floats = outcome.derivatives(rows, self.log, outcome.shape(values))[0] + self._constants
+        shapes = outcome.shapes(values, self._ages)
+        logs: Floats = outcome.derivatives(rows, self.log, shapes)[0] + self._constants
         return logs
+
+    @cached_property
+    def _ages(self) -> Floats:
+        return self.specification.ages(self.log.days)
 
     @cached_property
     def _constants(self) -> Floats:

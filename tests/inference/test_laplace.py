@@ -12,8 +12,8 @@ from foosrank_pp.reference.smoother import Smoother
 DYNAMICS = {"dynamics": ("form", "growth")}
 
 
-def estimated(log, joint=True):
-    specification = fr.Model(period="week", **DYNAMICS).plan(log).specification
+def estimated(log, dynamics=DYNAMICS["dynamics"], joint=True):
+    specification = fr.Model(period="week", dynamics=dynamics).plan(log).specification
     return learn(Filter.of(log, specification), specification, joint=joint)
 
 
@@ -43,6 +43,9 @@ def test_few_exact_draws_give_the_same_sds_as_many(monkeypatch):
 
 
 def test_refining_reaches_the_full_covariance_estimate():
-    log = fr.simulate("goals", players=30, games=3000, days=300, seed=1, **DYNAMICS).games
-    joint, refined = estimated(log), laplace.refine(log, estimated(log, joint=False))
+    terms = ("form", "growth", "scoring_trend")
+    league = fr.simulate("goals", players=30, games=3000, days=300, seed=1, dynamics=terms)
+    log, truth = league.games, league.parameters["scoring_trend"]
+    joint, refined = estimated(log, terms), laplace.refine(log, estimated(log, terms, joint=False))
+    assert abs(joint.values["scoring_trend"] - truth) < 3 * joint.sd("scoring_trend") < abs(truth)
     assert np.abs((refined.scores - joint.scores) / np.sqrt(np.diag(joint.covariance))).max() < 0.75

@@ -1,13 +1,15 @@
 """Timed goals: FoosRank's Poisson processes, stopped by the clock.
 
 The sides score independent Poisson counts with means base × 2^(±d / (2 × 455)), so a lead of 455 points
-still doubles one rate against the other. Draws and 0:0 need no special case.
+still doubles one rate against the other. Draws and 0:0 need no special case. With a scoring trend the
+base is log-linear in time, and equals `base_rate` on the log's last day.
 """
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pymc as pm
 import pytensor.tensor as pt
 
 from foosrank_pp.models.kernels import Symbolic
@@ -38,10 +40,15 @@ observed = scores_of
 def observe(
     log: Log, specification: Specification, strength: Symbolic, parameters: Mapping[str, Symbolic]
 ) -> None:
-    observe_scores(log, _logp, _draw, _log_boost(strength), parameters["base_rate"])
+    base = parameters["base_rate"]
+    if "scoring_trend" in parameters:
+        age = pm.Data("age", specification.ages(log.days), dims="game")
+        base = base * pt.exp(-parameters["scoring_trend"] * age)
+    observe_scores(log, _logp, _draw, _log_boost(strength), base)
 
 
 def simulate(
     log: Log, specification: Specification, strength: Floats, values: Values, rng: np.random.Generator
 ) -> Log:
-    return with_scores(log, _draw(rng, _log_boost(strength), values["base_rate"]))
+    base = values["base_rate"] * np.exp(-values.get("scoring_trend", 0.0) * specification.ages(log.days))
+    return with_scores(log, _draw(rng, _log_boost(strength), base))

@@ -66,6 +66,10 @@ class Outcome(ABC):
     def results(self, difference: Floats, shape: Any, ending: Ending) -> Floats:
         """Chances of A winning, a draw and B winning, along a new first axis."""
 
+    def shapes(self, parameters: Parameters, ages: Floats) -> Floats:
+        """`shape` for each past game; see `Specification.ages`."""
+        return np.full(len(ages), float(self.shape(parameters)))
+
     def log_constant(self, games: Games, rules: Rules | None) -> Floats:
         """What `evidence` leaves out of each game's log probability."""
         return np.zeros(len(games))
@@ -82,7 +86,7 @@ class Outcome(ABC):
         x, y, chance = self.scores(difference, shape, ending)
         return np.array([chance @ np.sign(x + goals - y) / 2 for goals in range(y.max(initial=0) + 1)])
 
-    def resolution(self, shape: float, ending: Ending) -> Any:
+    def resolution(self, shape: Any, ending: Ending) -> Any:
         """A step in the difference over which `results` is smooth."""
         return 80.0
 
@@ -91,32 +95,32 @@ class Outcome(ABC):
         compiled: Evidence = pointer(_EVIDENCE_SIGNATURE, self.evidence_source)
         return compiled
 
-    def derivatives(self, difference: Floats, games: Games, shape: float) -> Floats:
+    def derivatives(self, difference: Floats, games: Games, shapes: Floats) -> Floats:
         """Each game's log likelihood (less its constant), slope and curvature, as three rows."""
-        return _each(
-            self.evidence, np.ascontiguousarray(difference, float), *self.observed(games), float(shape)
-        )
+        return _each(self.evidence, np.ascontiguousarray(difference, float), *self.observed(games), shapes)
 
-    def forecast(self, mean: Floats, variance: Floats, shape: float, ending: Ending) -> Floats:
+    def forecast(self, mean: Floats, variance: Floats, shape: Any, ending: Ending) -> Floats:
         """`results` for normally distributed differences."""
         sd = np.sqrt(np.maximum(variance, 0))
         # Each game's grid depends on that game alone, so no forecast can feel another game.
         fineness = np.ceil(np.log2(np.clip(sd / self.resolution(shape, ending), 2, 128)))
         chances, targets = np.zeros((3, len(mean))), np.broadcast_to(ending.target, len(mean))
+        shapes = np.broadcast_to(shape, len(mean))
         for level in np.unique(fineness):
             games = np.flatnonzero(fineness == level)
             theirs = replace(ending, target=targets[games])
             points = np.linspace(-7, 7, 14 * 2 ** int(level) + 1)
             for point, weight in zip(points, softmax(-(points**2) / 2), strict=True):
-                chances[:, games] += weight * self.results(mean[games] + point * sd[games], shape, theirs)
+                difference = mean[games] + point * sd[games]
+                chances[:, games] += weight * self.results(difference, shapes[games], theirs)
         return chances
 
 
 @jit
-def _each(evidence: Evidence, difference: Floats, x: Floats, y: Floats, shape: float) -> Floats:
+def _each(evidence: Evidence, difference: Floats, x: Floats, y: Floats, shapes: Floats) -> Floats:
     rows = np.empty((3, len(difference)))
     for game in range(len(difference)):
         rows[0, game], rows[1, game], rows[2, game] = evidence(
-            difference[game], 0.0, x[game], y[game], shape, EXACT
+            difference[game], 0.0, x[game], y[game], shapes[game], EXACT
         )
     return rows

@@ -47,6 +47,10 @@ class Goals(Outcome):
     def shape(self, parameters: Parameters) -> Any:
         return parameters["base_rate"]
 
+    def shapes(self, parameters: Parameters, ages: Floats) -> Floats:
+        rates: Floats = self.shape(parameters) / np.exp(parameters.get("scoring_trend", 0.0) * ages)
+        return rates
+
     def log_constant(self, games: Games, rules: Rules | None) -> Floats:
         constant: Floats = -gammaln(games.score_a + 1) - gammaln(games.score_b + 1)
         return constant
@@ -71,5 +75,5 @@ class Goals(Outcome):
         x, y = np.nonzero(table > 1e-14)
         return x + ending.score[0], y + ending.score[1], table[x, y]
 
-    def resolution(self, shape: float, ending: Ending) -> float:
-        return 0.5 / _HALF_RATE / math.sqrt(shape + 2)
+    def resolution(self, shape: Any, ending: Ending) -> Any:
+        return 0.5 / _HALF_RATE / np.sqrt(shape + 2)

@@ -80,5 +80,5 @@ class Probit(Outcome):
     def results(self, difference: Floats, shape: Any, ending: Ending) -> Floats:
         return chances(difference, THURSTONE_BETA, shape)
 
-    def forecast(self, mean: Floats, variance: Floats, shape: float, ending: Ending) -> Floats:
+    def forecast(self, mean: Floats, variance: Floats, shape: Any, ending: Ending) -> Floats:
         return chances(mean, np.sqrt(variance + THURSTONE_BETA**2), shape)

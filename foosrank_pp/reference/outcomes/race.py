@@ -102,7 +102,7 @@ class Race(Outcome):
         targets = rules.target_of(games.score_a, games.score_b)
         return log_paths(games.score_a, games.score_b, targets, rules.win_by_two)
 
-    def results(self, difference: Floats, shape: float, ending: Ending) -> Floats:
+    def results(self, difference: Floats, shape: Any, ending: Ending) -> Floats:
         # The underdog's small chance is the one that must keep its precision.
         upset = win_chance(expit(-np.abs(difference) * _LN2 / shape), ending)
         ahead = difference > 0
@@ -127,5 +127,5 @@ class Race(Outcome):
             [win_chance(share, ending, goals).mean() - 0.5 for goals in range(int(ending.target))]
         )
 
-    def resolution(self, shape: float, ending: Ending) -> Any:
+    def resolution(self, shape: Any, ending: Ending) -> Any:
         return 0.9 * shape / _LN2 / np.sqrt(ending.target + 3)
