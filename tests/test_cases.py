@@ -57,15 +57,6 @@ def each(ways):
     return pytest.mark.parametrize("way", ways, ids=str)
 
 
-def each_of_known_miss(ways, reason):
-    """`each`, where the Laplace engine is known to fall short."""
-    miss = pytest.mark.xfail(reason=reason, raises=AssertionError)
-    return each([pytest.param(way, marks=[miss] * (way.engine == "laplace")) for way in ways])
-
-
-UNEQUAL = "the Laplace engine finds the posterior mean from a few random draws, which treat equals unequally"
-
-
 @cache
 def case(name):
     return fr.read(DATA / "cases" / f"{name}.csv")
@@ -128,7 +119,7 @@ def test_unbeaten_player(way):
     assert board(way("unbeaten_player")).index[[0, -1]].tolist() == ["Arlo", "Dara"]
 
 
-@each_of_known_miss(FITS, UNEQUAL)
+@each(FITS)
 def test_mirrored_players_are_equal_in_a_full_fit(way):
     assert spread(ratings(way("unbeaten_player")), "Bina", "Cato") < way.tolerance
 
@@ -142,7 +133,7 @@ def test_disconnected_groups(way):
     assert result.predict("Arlo", "Bina").warnings == ()
 
 
-@each_of_known_miss(METHODS + FITS, UNEQUAL)
+@each(METHODS + FITS)
 def test_identical_groups_get_identical_ratings(way):
     rating = ratings(way("disconnected_groups")).to_numpy()
     assert rating[:3] == pytest.approx(rating[3:], abs=way.tolerance)
@@ -164,7 +155,7 @@ def test_all_draws(way):
     assert 1 / 3 < result.predict("Arlo", "Bina").p_draw < 1
 
 
-@each_of_known_miss(FIELD_WAYS, UNEQUAL)
+@each(FIELD_WAYS)
 def test_tied_places(way):
     rating = ratings(way("placings_ties"))
     assert max(spread(rating, "Arlo", "Bina"), spread(rating, "Dara", "Emre", "Faye")) < way.tolerance
@@ -174,18 +165,13 @@ def test_tied_places(way):
         assert ratings(way(fr.read(variant))).to_numpy() == pytest.approx(rating, abs=way.tolerance)
 
 
-@each_of_known_miss(FIELD_WAYS, UNEQUAL)
+@each(FIELD_WAYS)
 def test_large_field(way):
     rating = ratings(way("large_field", prior_sd=350))
     assert len(rating) == 500
     assert (np.diff(rating) < 0).all()
     shuffled = fr.read(case("large_field").to_frame().sample(frac=1, random_state=0))
     assert ratings(way(shuffled, prior_sd=350)).to_numpy() == pytest.approx(rating, abs=way.tolerance)
-
-
-def test_a_fitted_large_field_falls_block_by_block():
-    rating = ratings(Way("placings", "laplace")("large_field", prior_sd=350))
-    assert (np.diff(rating.to_numpy().reshape(5, 100).mean(axis=1)) < 0).all()
 
 
 @pytest.mark.parametrize("command", [fr.rate, fr.fit])
@@ -233,7 +219,7 @@ def test_absence_adds_uncertainty(way):
         assert sd.max() <= 350
 
 
-@each_of_known_miss(online("elo", "trueskill") + fits("bradley-terry"), UNEQUAL)
+@each(online("elo", "trueskill") + fits("bradley-terry"))
 def test_timeless_methods_ignore_absence(way):
     assert spread(ratings(way("long_inactivity")), "Arlo", "Cato") < way.tolerance
 
@@ -266,7 +252,7 @@ def test_order_of_rows_does_not_matter(way):
     assert not any("order" in text for text in (*in_order.games.notes, *in_order.warnings))
 
 
-@each_of_known_miss(FITS, "the Laplace engine learns its settings from a filter, which follows the rows")
+@each(FITS)
 def test_a_full_fit_ignores_the_order_within_a_day(way):
     frame = case("unsorted_dates").to_frame().assign(date=["2024-01-01"] * 12 + ["2024-02-01"] * 12)
     forwards, shuffled = (ratings(way(fr.read(f))) for f in (frame, frame.sample(frac=1, random_state=0)))
@@ -282,7 +268,7 @@ def test_names_that_look_like_missing_values(way):
     assert table["games"].to_dict() == dict.fromkeys(ODD_NAMES, 2)
 
 
-@each_of_known_miss(FITS, UNEQUAL)
+@each(FITS)
 def test_a_ring_of_wins_is_level_in_a_static_fit(way):
     assert spread(ratings(way("names_like_missing", drift=0))) < way.tolerance
 
@@ -312,7 +298,7 @@ def test_margins_count_in_models_of_scores(way):
     assert any("3 groups never met" in warning for warning in result.warnings)
 
 
-@each_of_known_miss(RESULT_METHODS[1:] + RESULT_FITS, UNEQUAL)
+@each(RESULT_METHODS[1:] + RESULT_FITS)
 def test_margins_are_ignored_in_models_of_results(way):
     rating = ratings(way("score_margin"))
     assert max(spread(rating, "Arlo", "Cato", "Emre"), spread(rating, "Bina", "Dara", "Faye")) < way.tolerance

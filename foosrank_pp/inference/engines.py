@@ -17,6 +17,7 @@ from foosrank_pp.models.registry import MEANINGS
 from foosrank_pp.models.settings import Plan
 from foosrank_pp.records.errors import InputError
 from foosrank_pp.records.logs import Log
+from foosrank_pp.records.ordering import in_standard_order
 from foosrank_pp.records.progress import Progress, silent
 from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.records.specification import Specification
@@ -198,7 +199,10 @@ def _laplace(plan: Plan, work: _Work) -> tuple[Specification, xr.DataTree, None,
 
 def fit(plan: Plan, engine: Engine, progress: Progress = silent) -> Fit:
     work = _Work(engine, progress, list(plan.notes))
-    specification, tree, diagnostics, settings = (_mcmc if engine.name == "mcmc" else _laplace)(plan, work)
+    # Settings are learned by a filter, which would otherwise feel the order of the rows.
+    ordered = replace(plan, log=in_standard_order(plan.log))
+    run = _mcmc if engine.name == "mcmc" else _laplace
+    specification, tree, diagnostics, settings = run(ordered, work)
     line = Timeline.of(plan.log, specification.skill_period)
     tree["constant_data"] = xr.Dataset(
         {

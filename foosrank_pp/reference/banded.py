@@ -34,6 +34,20 @@ def _substitute(factor: Floats, columns: Floats, transposed: bool) -> Floats:
     return padded[2 : size + 2]
 
 
+@jit
+def inverse_bands(factor: Floats) -> Floats:
+    """The diagonal and the two bands of the matrix's inverse, by Takahashi's recursion."""
+    size = factor.shape[1]
+    inverse = np.zeros((3, size + 2))
+    for row in range(size - 1, -1, -1):
+        near = factor[1, row] / factor[0, row] if row + 1 < size else 0.0
+        far = factor[2, row] / factor[0, row] if row + 2 < size else 0.0
+        inverse[1, row] = -near * inverse[0, row + 1] - far * inverse[1, row + 1]
+        inverse[2, row] = -near * inverse[1, row + 1] - far * inverse[0, row + 2]
+        inverse[0, row] = 1 / factor[0, row] ** 2 - near * inverse[1, row] - far * inverse[2, row]
+    return inverse[:, :size]
+
+
 def colour(factor: Floats, noise: Floats) -> Floats:
     """L⁻ᵀ noise: standard normal columns become draws with the matrix as their precision."""
     return _substitute(factor, noise, True)

@@ -28,8 +28,7 @@ _MIXED_APPEARANCES, _MIXED_POINTS, _WIDER = 4000, 32, 1.4
 def _centre(smoother: Smoother, start: Floats | None = None) -> tuple[Approximation, Floats]:
     """The Gaussian at the posterior's mean rather than its mode, and the blur that took it there."""
     mode = smoother.mode(start) if start is None else smoother.at(start)
-    noise = np.random.default_rng(0).standard_normal((smoother.size, _BATCH))
-    blur = smoother.matrix @ banded.colour(mode.factor, noise)
+    blur = smoother.row_sds(mode)
     return smoother.mode(mode.centre, blur), blur
 
 

@@ -170,7 +170,10 @@ def learn(filter_: Filter, specification: Specification, *, joint: bool = True) 
         affordable = filter_.covariance_cost("form" in specification.parameters) <= _JOINT_BUDGET
         return _estimate(filter_, candidate, joint and affordable, start)
 
-    best = estimate(specification, {})
+    log = filter_.schedule.log
+    best = estimate(
+        specification, OUTCOMES[filter_.outcome].first_guess(log) if isinstance(log, Games) else {}
+    )
     while dropped := _least_supported(best):
         best = estimate(best.specification.without([dropped]), best.values)
     if "form" in best.specification.optional:

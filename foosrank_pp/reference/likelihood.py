@@ -52,11 +52,10 @@ class Likelihood:
         return [(first + order, groups) for (first, _), (order, groups) in zip(spans, orders, strict=True)]
 
     def expand(self, rows: Floats, blur: Floats | None = None) -> Expansion:
-        """At `rows`, or averaged over them shifted by plus and minus each column of `blur`."""
+        """At `rows`, or averaged over independent normal errors in them, whose sds are `blur`."""
         if isinstance(self.log, Games):
             outcome = OUTCOMES[self.specification.outcome]
-            # In one dimension, two points one sd apart from the mean do the work of all the draws.
-            shifts = [0.0] if blur is None else np.outer([1, -1], np.sqrt(np.mean(blur**2, axis=1)))
+            shifts = [0.0] if blur is None else [blur, -blur]
             shapes = outcome.shapes(self.values, self._ages)
             terms = [outcome.derivatives(rows + shift, self.log, shapes) for shift in shifts]
             value, slope, curvature = np.mean(terms, axis=0)
@@ -66,10 +65,12 @@ class Likelihood:
         for order, groups in self._events:
             value, slope[order], curvature = plackett_luce.derivatives(rows[order], groups)
             if blur is not None:
-                values, slopes = plackett_luce.each(
-                    rows[order] + np.vstack([blur[order].T, -blur[order].T]), groups
-                )
-                value, slope[order] = values.mean(), slopes.mean(axis=0)
+                # The unscented transform: entrants move one at a time, so equals are treated equally.
+                reach = min(len(order), 3)
+                moves = np.diag(np.sqrt(reach) * blur[order])
+                values, slopes = plackett_luce.each(rows[order] + np.vstack([moves, -moves]), groups)
+                value += (values - value).sum() / (2 * reach)
+                slope[order] += (slopes - slope[order]).sum(axis=0) / (2 * reach)
             as_stored = np.argsort(order)
             blocks.append(curvature[np.ix_(as_stored, as_stored)])
             total += value

@@ -128,9 +128,8 @@ class Smoother:
         return solution
 
     def mode(self, start: Floats | None = None, blur: Floats | None = None) -> Approximation:
-        """Newton's method. With `blur`, posterior draws of the rows less their mean, the likelihood is
-        averaged
-        over them first, which moves the answer from the posterior's mode to its mean."""
+        """Newton's method. With `blur`, the rows' posterior sds, the likelihood is averaged over that
+        uncertainty first, which moves the answer from the posterior's mode to its mean."""
 
         def height(point: Floats) -> tuple[float, Expansion]:
             expansion = self.likelihood.expand(self.matrix @ point + self.offset, blur)
@@ -150,6 +149,14 @@ class Smoother:
                     break
             point, reached = trial, found
         raise ArithmeticError("Newton's method did not converge")
+
+    def row_sds(self, at: Approximation) -> Floats:
+        """Each row's sd under the Hessian's banded part, in which players are independent."""
+        own, beside, _ = banded.inverse_bands(at.factor)
+        walk = self.walk_index
+        nodes = own[walk] if self.parts == 1 else own[walk] + own[walk + 1] + 2 * beside[walk]
+        sds: Floats = np.sqrt(np.maximum(self.design.power(2) @ nodes, 0))
+        return sds
 
     def deviations(self, at: Approximation, count: int, rng: np.random.Generator) -> Floats:
         """Exact draws from the Gaussian, less its centre, as columns: solve for a perturbed gradient."""

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import foosrank_pp as fr
-from foosrank_pp.reference import laplace
+from foosrank_pp.reference import banded, laplace
 from foosrank_pp.reference.filtering import Filter
 from foosrank_pp.reference.learning import learn
 from foosrank_pp.reference.smoother import Smoother
@@ -25,6 +27,17 @@ def test_deviations_have_the_inverse_hessian_as_covariance():
     root = np.linalg.cholesky(smoother.times_hessian(mode, np.eye(smoother.size)))
     standard = root.T @ smoother.deviations(mode, 20_000, np.random.default_rng(0))
     np.testing.assert_allclose(np.cov(standard), np.eye(smoother.size), atol=0.05)
+
+
+@given(st.integers(0, 99), st.integers(3, 12))
+def test_the_bands_of_an_inverse(seed, size):
+    root = np.triu(np.tril(np.random.default_rng(seed).normal(size=(size, size))), -2) + 4 * np.eye(size)
+
+    def bands(matrix):
+        return np.array([np.pad(matrix.diagonal(-k), (0, k)) for k in range(3)])
+
+    found = banded.inverse_bands(banded.factorise(bands(root @ root.T)))
+    np.testing.assert_allclose(found, bands(np.linalg.inv(root @ root.T)), atol=1e-10)
 
 
 def test_few_exact_draws_give_the_same_sds_as_many(monkeypatch):

@@ -182,14 +182,7 @@ def test_idle_and_barely_seen_players_can_be_hidden():
         result.leaderboard(min_games=12)
 
 
-@pytest.mark.parametrize(
-    "base_rate",
-    [
-        2,
-        25,
-        pytest.param(100, marks=pytest.mark.xfail(reason="learning starts too far from a high base rate")),
-    ],
-)
+@pytest.mark.parametrize("base_rate", [2, 25, 100])
 def test_a_timed_league_learns_its_base_rate(base_rate):
     frame = random_games(7, count=300).to_frame()
     frame[["score_a", "score_b"]] = np.random.default_rng(0).poisson(base_rate, (300, 2))

@@ -66,6 +66,10 @@ class Outcome(ABC):
     def results(self, difference: Floats, shape: Any, ending: Ending) -> Floats:
         """Chances of A winning, a draw and B winning, along a new first axis."""
 
+    def first_guess(self, games: Games) -> dict[str, float]:
+        """Where to start learning, for parameters that may lie far from their priors' centres."""
+        return {}
+
     def shapes(self, parameters: Parameters, ages: Floats) -> Floats:
         """`shape` for each past game; see `Specification.ages`."""
         return np.full(len(ages), float(self.shape(parameters)))

@@ -47,6 +47,9 @@ class Goals(Outcome):
     def shape(self, parameters: Parameters) -> Any:
         return parameters["base_rate"]
 
+    def first_guess(self, games: Games) -> dict[str, float]:
+        return {"base_rate": float((games.score_a + games.score_b).sum() + 1) / (2 * len(games))}
+
     def shapes(self, parameters: Parameters, ages: Floats) -> Floats:
         rates: Floats = self.shape(parameters) / np.exp(parameters.get("scoring_trend", 0.0) * ages)
         return rates

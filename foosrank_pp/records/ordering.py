@@ -1,0 +1,32 @@
+"""One order for the games of a day, whatever order the rows came in."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from foosrank_pp.records.arrays import Integers
+from foosrank_pp.records.logs import Games, Log, Placings
+
+
+def in_standard_order[Kind: Log](log: Kind) -> Kind:
+    """The same games, without times of day, shuffled within each day by a hash of what happened in them.
+
+    A sort would put all of a player's wins together, which misleads a filter.
+    """
+    members = pd.util.hash_array(log.members.astype(np.int64))
+    sides = {"team": np.add.reduceat(members, log.side_starts[:-1])}
+    if isinstance(log, Games):
+        sides["score"] = np.column_stack([log.score_a, log.score_b]).ravel()
+        sides["home"] = np.column_stack([log.at_home, np.full(len(log), -1)]).ravel()
+    elif isinstance(log, Placings):
+        sides["place"] = log.places
+    content = np.add.reduceat(_hash(pd.DataFrame(sides)), log.game_starts[:-1])
+    games = pd.DataFrame({"day": log.days, "content": content})
+    games["repeat"] = games.groupby(["day", "content"], sort=False).cumcount()
+    times = None if log.times is None else log.times.astype("datetime64[D]").astype(log.times.dtype)
+    return replace(log, times=times).select(np.lexsort((_hash(games), log.days)))
+
+
+def _hash(rows: pd.DataFrame) -> Integers:
+    return pd.util.hash_pandas_object(rows, index=False).to_numpy()
