@@ -171,9 +171,8 @@ def learn(filter_: Filter, specification: Specification, *, joint: bool = True) 
         return _estimate(filter_, candidate, joint and affordable, start)
 
     log = filter_.schedule.log
-    best = estimate(
-        specification, OUTCOMES[filter_.outcome].first_guess(log) if isinstance(log, Games) else {}
-    )
+    guess = OUTCOMES[filter_.outcome].first_guess(log) if isinstance(log, Games) else {}
+    best = estimate(specification, guess)
     while dropped := _least_supported(best):
         best = estimate(best.specification.without([dropped]), best.values)
     if "form" in best.specification.optional:

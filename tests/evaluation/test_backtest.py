@@ -30,9 +30,14 @@ def test_the_split_and_the_scores_follow_their_definitions(tested):
         assert row.brier == pytest.approx(
             ((chances - happened) ** 2).sum(axis=1).mean() / (2 - happened[:, 1].any())
         )
-    losses = backtest.table.set_index("model")["log_loss"]
-    assert losses[backtest.default] < losses["elo"]
-    assert len(fr.plots.plot_backtest(backtest).axes[0].get_legend().texts) == len(losses)
+    assert len(fr.plots.plot_backtest(backtest).axes[0].get_legend().texts) == len(backtest.table)
+
+
+@pytest.mark.parametrize("model", ["foosrank", "goals"])
+def test_the_generating_model_beats_elo_given_enough_games_to_tell(model):
+    games = fr.simulate(model, players=200, games=8000, days=400, seed=2).games
+    elo = fr.backtest(games, models=f"{model}:walk,elo").table.set_index("model").loc["elo"]
+    assert elo["vs_default"] > 2 * elo["paired_se"]
 
 
 def test_no_result_of_the_day_or_later_reaches_a_forecast(tested):
