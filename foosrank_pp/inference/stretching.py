@@ -20,6 +20,18 @@ _DENSE_UP_TO = 150
 _DIRECTIONS = 16
 # A direction whose sd is already within a third of 1 is not worth its cost in every gradient.
 _SLOW = 0.55
+_LANES = 256
+
+
+@jit
+def _dot(first: Floats, second: Floats) -> float:
+    """Separate running sums can use vector instructions while the order of additions stays fixed."""
+    sums = np.zeros(min(_LANES, len(first)))
+    for start in range(0, len(first), _LANES):
+        left, right = first[start : start + _LANES], second[start : start + _LANES]
+        for lane in range(len(left)):
+            sums[lane] += left[lane] * right[lane]
+    return float(sums.sum())
 
 
 @jit
@@ -28,15 +40,13 @@ def _forward(at: Floats, origin: Floats, root: Floats, basis: Floats, stretch: F
     count, position = len(root), at.copy()
     given, skills = at[count : count + basis.shape[1]], position[count : count + basis.shape[1]]
     for row in range(len(basis)):
-        direction, amount = basis[row], 0.0
+        direction = basis[row]
         if row < count:
             amount, position[row] = at[row], origin[row]
             for column in range(count):
                 position[row] += root[row, column] * at[column]
         else:
-            for item in range(len(direction)):
-                amount += direction[item] * given[item]
-            amount *= stretch[row - count]
+            amount = stretch[row - count] * _dot(direction, given)
         for item in range(len(direction)):
             skills[item] += amount * direction[item]
     return position
@@ -47,9 +57,8 @@ def _backward(gradient: Floats, root: Floats, basis: Floats, stretch: Floats) ->
     count, pulled = len(root), gradient.copy()
     given, skills = gradient[count : count + basis.shape[1]], pulled[count : count + basis.shape[1]]
     for row in range(len(basis)):
-        direction, amount = basis[row], 0.0
-        for item in range(len(direction)):
-            amount += direction[item] * given[item]
+        direction = basis[row]
+        amount = _dot(direction, given)
         if row < count:
             pulled[row] = amount
             for column in range(count):

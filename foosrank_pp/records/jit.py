@@ -5,8 +5,8 @@ from typing import Any, cast
 
 import numba
 
-# Reordering sums lets loops use vector instructions; infinities and NaN keep their meaning.
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+# No fastmath: it rounds fresh and cached code differently, so one seed would give two results.
+_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy"}
 
 
 def jit[Function: Callable[..., Any]](function: Function) -> Function:
@@ -20,4 +20,4 @@ def inline[Function: Callable[..., Any]](function: Function) -> Function:
 
 def pointer(signature: Any, function: Callable[..., Any]) -> Any:
     """A compiled function that cached loops can take as an argument."""
-    return numba.cfunc(signature, cache=True, error_model="numpy", fastmath=_OPTIONS["fastmath"])(function)
+    return numba.cfunc(signature, cache=True, error_model="numpy")(function)
