@@ -5,7 +5,8 @@ then holds no data and no sizes, so this process reuses it and PyTensor's disk c
 """
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,7 +47,14 @@ class _ThreadedLinker(NumbaLinker):  # type: ignore[misc]
 
 
 _compiled: list[tuple[bool, list[Symbolic], list[Symbolic], Any]] = []
-_compiling = threading.Lock()
+_lock = threading.Lock()
+
+
+@contextmanager
+def _compiling() -> Iterator[None]:
+    """Fast math would round fresh and cached code differently, so that one seed gave two results."""
+    with _lock, pytensor.config.change_flags(numba__fastmath=False):
+        yield
 
 
 def _interpreted(outputs: Sequence[Symbolic]) -> Callable[[], list[Any]]:
@@ -86,7 +94,7 @@ def _compile(
     data = _interpreted(parts)
     inputs = [position, *(part.type() for part in parts)]
     outputs = clone_replace(outputs, dict(zip(parts, inputs[1:], strict=True)))
-    with _compiling:
+    with _compiling():
         for had_gradient, known_inputs, known_outputs, function in _compiled:  # noqa: B007
             alike = (had_gradient, len(known_inputs), len(known_outputs)) == (
                 gradient,
@@ -142,8 +150,9 @@ def compile_posterior(
 
         # Numba compiles on the first call, which should not count as sampling.
         somewhere = start(np.random.default_rng(0))
-        logp_and_gradient(somewhere)
-        named(somewhere)
+        with _compiling():
+            logp_and_gradient(somewhere)
+            named(somewhere)
         return Target(len(somewhere), logp_and_gradient, named, start, dims, coords)
 
     return target
