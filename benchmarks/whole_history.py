@@ -5,12 +5,21 @@ Run: uv run --group peers python benchmarks/whole_history.py DATA
 
 from timing import arguments, show_ratio, timed  # isort: skip
 
+import os
 import resource
+import tempfile
 import warnings
 
-import foosrank_pp as fr
+import numpy as np
+
+# Empty caches, so that the first fit pays for all its compiling.
+CACHES = tempfile.TemporaryDirectory()
+os.environ |= {"NUMBA_CACHE_DIR": CACHES.name, "PYTENSOR_FLAGS": f"base_compiledir={CACHES.name}"}
+
+import foosrank_pp as fr  # noqa: E402
 
 YEAR = 365.25
+WHR_SWEEPS, WHR_STEP = 600, 10
 
 
 def ess_per_second(fit: fr.Fit) -> float:
@@ -73,12 +82,19 @@ def kickscore_seconds(games: fr.Games) -> float:
 
 def tennis(data) -> None:
     games = fr.read(data / "atp.csv")
-    seconds, tuned = timed(lambda: fr.fit(games, period="month", seed=1, chains=2, draws=600, cores=1))
+    seconds, tuned = timed(lambda: fr.fit(games, period="month", seed=1, chains=2, draws=400, cores=1))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     label = f"MCMC on atp.csv to ESS {tuned.diagnostics.min_ess_bulk:.0f} in {peak:.1f} GB"
     show_ratio(label, seconds, "kickscore", kickscore_seconds(games))
-    laplace_accuracy("atp.csv", games, tuned, 20)
-    against_plain("atp.csv", games, tuned, period="month", chains=1, tune=150, draws=300)
+    against_plain("atp.csv", games, tuned, period="month", chains=2, tune=200, draws=700)
+
+
+def tennis_accuracy(data) -> None:
+    """A default fit has enough draws to measure an sd to a few percent."""
+    games = fr.read(data / "atp.csv")
+    exact = fr.fit(games, seed=1, cores=1)
+    print(f"  default fit: {exact.diagnostics}, {sum(exact.cpu_seconds.values()):.0f} s")
+    laplace_accuracy("atp.csv", games, exact, 20)
 
 
 def laplace(data) -> None:
@@ -86,15 +102,25 @@ def laplace(data) -> None:
 
     games = fr.read(data / "atp.csv")
 
-    def peer() -> None:
+    def peer() -> whr.Base:
         model = whr.Base(config={"w2": 14})
         for (a, b), result, day in zip(
             games.members.reshape(-1, 2).tolist(), games.result, games.days.tolist(), strict=True
         ):
             model.create_game(games.players[a], games.players[b], "B" if result > 0 else "W", day)
-        model.iterate(50)
+        return model
 
-    theirs = timed(peer)[0]
+    def latest(model: whr.Base) -> np.ndarray:
+        return np.array([model.ratings_for_player(player)[-1][1] for player in games.players])
+
+    # whr leaves the number of sweeps to its user, so its time depends on how near its answer should be.
+    seconds, model = timed(peer)
+    path = []
+    for _ in range(WHR_SWEEPS // WHR_STEP):
+        seconds += timed(lambda: model.iterate(WHR_STEP))[0]
+        path.append((seconds, latest(model)))
+    errors = [np.abs(ratings - path[-1][1]).max() for _, ratings in path]
+    stops = [50 // WHR_STEP - 1, next(step for step, error in enumerate(errors) if error <= 1)]
     for period in ("month", "day"):
         ours = timed(
             lambda period=period: fr.fit(
@@ -102,12 +128,14 @@ def laplace(data) -> None:
             ),
             3,
         )[0]
-        show_ratio(f"Laplace on atp.csv by {period}", ours, "whr, 50 sweeps", theirs)
+        for step in stops:
+            label = f"whr, {WHR_STEP * (step + 1)} sweeps, {errors[step]:.1f} points from its limit"
+            show_ratio(f"Laplace on atp.csv by {period}", ours, label, path[step][0])
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", fr.ConvergenceWarning)
-    parts = {part.__name__: part for part in (tennis, foosey, laplace)}
+    parts = {part.__name__: part for part in (tennis, tennis_accuracy, foosey, laplace)}
     given = arguments(__doc__, list(parts))
     for name in given.only:
         parts[name](given.data)

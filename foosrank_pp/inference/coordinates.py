@@ -70,13 +70,13 @@ class _Layout:
     def __init__(self, log: Log, specification: Specification) -> None:
         self.model = model = declare(log, specification, centred=True)
         self.position = pt.vector("position")
-        self.nodes, count = len(model["debut"].get_value()), len(specification.learned)
+        nodes, count = len(model["debut"].get_value()), len(specification.learned)
         self.chains = [name for name in ("skill", "short_term") if name in model]
-        self.size = count + len(self.chains) * self.nodes
+        self.size = count + len(self.chains) * nodes
         self.values = {
             model.rvs_to_values[model[name]]: self.position[i] for i, name in enumerate(specification.learned)
         }
-        middle = shared(np.int64(count + self.nodes))
+        middle = shared(np.int64(count + nodes))
         self.blocks = {"skill": self.position[count:middle], "short_term": self.position[middle:]}
         # Priors are normal on the sampler's scale, which is logarithmic for a positive parameter.
         self.widths = np.array([prior.width for prior in specification.learned.values()])
@@ -154,9 +154,7 @@ class Whitened:
         for name, variable in self._pilot.items():
             variable.set_value(getattr(pilot, name))
         origin = layout.centres + layout.widths * estimate.scores
-        return stretched(
-            self._bind(), origin, estimate.covariance * np.outer(layout.widths, layout.widths), layout.nodes
-        )
+        return stretched(self._bind(), origin, estimate.covariance * np.outer(layout.widths, layout.widths))
 
 
 def whitened_target(log: Log, pilot: Pilot) -> Target:

@@ -20,54 +20,25 @@ _DENSE_UP_TO = 150
 _DIRECTIONS = 16
 # A direction whose sd is already within a third of 1 is not worth its cost in every gradient.
 _SLOW = 0.55
-_LANES = 256
-
-
-@jit
-def _dot(first: Floats, second: Floats) -> float:
-    """Separate running sums can use vector instructions while the order of additions stays fixed."""
-    sums = np.zeros(min(_LANES, len(first)))
-    for start in range(0, len(first), _LANES):
-        left, right = first[start : start + _LANES], second[start : start + _LANES]
-        for lane in range(len(left)):
-            sums[lane] += left[lane] * right[lane]
-    return float(sums.sum())
+# From this size the map is bound by memory, and single precision halves its cost. The rounding moves a
+# position by about a millionth of a posterior sd.
+_SINGLE_FROM = 10_000
 
 
 @jit
 def _forward(at: Floats, origin: Floats, root: Floats, basis: Floats, stretch: Floats) -> Floats:
     """`basis` has a row per parameter, then one per slow direction, over the skills' coordinates."""
-    count, position = len(root), at.copy()
-    given, skills = at[count : count + basis.shape[1]], position[count : count + basis.shape[1]]
-    for row in range(len(basis)):
-        direction = basis[row]
-        if row < count:
-            amount, position[row] = at[row], origin[row]
-            for column in range(count):
-                position[row] += root[row, column] * at[column]
-        else:
-            amount = stretch[row - count] * _dot(direction, given)
-        for item in range(len(direction)):
-            skills[item] += amount * direction[item]
-    return position
+    parameters, skills = at[: len(root)], at[len(root) :]
+    amounts = np.concatenate((parameters, stretch * (basis[len(root) :] @ skills.astype(basis.dtype))))
+    return np.concatenate((origin + root @ parameters, skills + amounts.astype(basis.dtype) @ basis))
 
 
 @jit
 def _backward(gradient: Floats, root: Floats, basis: Floats, stretch: Floats) -> Floats:
-    count, pulled = len(root), gradient.copy()
-    given, skills = gradient[count : count + basis.shape[1]], pulled[count : count + basis.shape[1]]
-    for row in range(len(basis)):
-        direction = basis[row]
-        amount = _dot(direction, given)
-        if row < count:
-            pulled[row] = amount
-            for column in range(count):
-                pulled[row] += root[column, row] * gradient[column]
-        else:
-            amount *= stretch[row - count]
-            for item in range(len(direction)):
-                skills[item] += amount * direction[item]
-    return pulled
+    count = len(root)
+    along = basis @ gradient[count:].astype(basis.dtype)
+    skills = gradient[count:] + (stretch * along[count:]).astype(basis.dtype) @ basis[count:]
+    return np.concatenate((gradient[:count] @ root + along[:count], skills))
 
 
 def _slow_directions(times_hessian: Callable[[Floats], Floats], size: int) -> tuple[Floats, Floats]:
@@ -86,15 +57,15 @@ def _slow_directions(times_hessian: Callable[[Floats], Floats], size: int) -> tu
     return np.maximum(values[slow], 1e-7), vectors[:, slow].T
 
 
-def stretched(target: Target, origin: Floats, covariance: Floats, size: int) -> Target:
+def stretched(target: Target, origin: Floats, covariance: Floats) -> Target:
     """The same posterior in coordinates of about unit scale.
 
     The target's position starts with parameters that are about Normal(origin, covariance), followed by
-    `size` whitened skills.
+    whitened skills.
     """
     count, root = len(origin), np.linalg.cholesky(covariance)
-    skills = slice(count, count + size)
-    centre = np.concatenate([origin, np.zeros(target.size - count)])
+    skills, size = slice(count, None), target.size - count
+    centre = np.concatenate([origin, np.zeros(size)])
     slope = target.logp_and_gradient(centre)[1][skills]
 
     def bend(move: Floats, where: slice = skills) -> Floats:
@@ -108,10 +79,9 @@ def stretched(target: Target, origin: Floats, covariance: Floats, size: int) -> 
     following = [
         cg(hessian, -bend(move, slice(count)), rtol=0.01, maxiter=50, M=inverse)[0] for move in root.T
     ]
-    # Single precision halves the memory traffic, and any fixed matrix is an exact change of coordinates.
     linear = (
         np.ascontiguousarray(root),
-        np.vstack([*following, slow]).astype(np.float32, order="C"),
+        np.vstack([*following, slow]).astype("f4" if size >= _SINGLE_FROM else "f8", order="C"),
         values**-0.5 - 1,
     )
 
@@ -124,7 +94,5 @@ def stretched(target: Target, origin: Floats, covariance: Floats, size: int) -> 
         logp_and_gradient=logp_and_gradient,
         variables=lambda at: target.variables(_forward(at, origin, *linear)),
         # The parameters start wider than their posterior, so that R-hat can show a failure to mix.
-        start=lambda rng: np.concatenate(
-            [rng.uniform(-2, 2, count), rng.standard_normal(target.size - count)]
-        ),
+        start=lambda rng: np.concatenate([rng.uniform(-2, 2, count), rng.standard_normal(size)]),
     )

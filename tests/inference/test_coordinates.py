@@ -10,7 +10,7 @@ from scipy.optimize import approx_fprime
 from scipy.special import expit
 
 import foosrank_pp as fr
-from foosrank_pp.inference import coordinates, fusing
+from foosrank_pp.inference import coordinates, fusing, stretching
 from foosrank_pp.models.declaring import declare
 from foosrank_pp.reference.filtering import Filter
 from foosrank_pp.reference.learning import learn
@@ -75,6 +75,16 @@ def test_a_poor_pilot_changes_the_coordinates_but_stays_finite(problem):
     at = target.start(np.random.default_rng(0))
     numerical = approx_fprime(at, lambda position: target.logp_and_gradient(position)[0], 1e-7)
     np.testing.assert_allclose(target.logp_and_gradient(at)[1], numerical, rtol=1e-3, atol=1e-3)
+
+
+def test_the_single_precision_map_of_large_logs_is_the_same_map(problem, monkeypatch):
+    pilot = coordinates.Pilot.of(*problem)
+    double = coordinates.whitened_target(problem[0], pilot)
+    monkeypatch.setattr(stretching, "_SINGLE_FROM", 0)
+    single = coordinates.whitened_target(problem[0], pilot)
+    at = double.start(np.random.default_rng(0))
+    for rounded, exact in zip(single.logp_and_gradient(at), double.logp_and_gradient(at), strict=True):
+        np.testing.assert_allclose(rounded, exact, atol=1e-4)
 
 
 @given(st.lists(st.floats(-690, 5000), min_size=1, max_size=40))
