@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import xarray as xr
 from scipy.special import logsumexp
+from scipy.stats import poisson
 
 import foosrank_pp as fr
 from foosrank_pp.inference.compiling import evaluate
@@ -64,6 +65,21 @@ def test_declaration_equals_its_reference_twin_far_into_the_tails(name, sd):
     by_game = np.add.reduceat(logs, log.event_starts[:-1]) if name == "placings" else logs
     twin = Likelihood(log, specification, values).pointwise(skill_design(log, line) @ skill, values)
     np.testing.assert_allclose(by_game, twin, rtol=1e-7, atol=1e-7)
+
+
+def test_a_scoring_trend_is_declared_and_referenced_as_documented():
+    log = simulated("goals").games
+    planned = fr.Model("goals", dynamics=("scoring_trend",)).plan(log).specification
+    specification = replace(planned, parameters={**planned.parameters, "scoring_trend": 0.8})
+    line, skill = random_skills(log, specification)
+    logs, values = declared_logs(log, specification, skill)
+    gap, age = skill_design(log, line) @ skill, (log.days[-1] - log.days) / np.ptp(log.days)
+    rate = values["base_rate"] * np.exp(-0.8 * age)
+    expected = poisson.logpmf(log.score_a, rate * 2 ** (gap / 910)) + poisson.logpmf(
+        log.score_b, rate * 2 ** (-gap / 910)
+    )
+    np.testing.assert_allclose(logs, expected, rtol=1e-7)
+    np.testing.assert_allclose(Likelihood(log, specification, values).pointwise(gap, values), expected)
 
 
 @pytest.mark.parametrize(
