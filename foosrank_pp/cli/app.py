@@ -1,5 +1,6 @@
 """The table of commands, and the one place where errors become exit codes."""
 
+import io
 import sys
 import warnings
 from importlib.metadata import version
@@ -53,6 +54,9 @@ def main() -> None:
     # What users need to know arrives as notes and checks; libraries' own warnings would only alarm them.
     if not sys.warnoptions:
         warnings.simplefilter("ignore")
+    # Names can hold any character, which a redirected stream's local encoding may not.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
     except InputError as error:

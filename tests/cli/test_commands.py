@@ -166,6 +166,13 @@ def test_help_and_rate_do_not_import_pymc(words):
     assert not loaded & {"pymc", "pytensor", "arviz", "nutpie", "matplotlib"}
 
 
+def test_results_are_utf8_whatever_the_locale(tmp_path, monkeypatch):
+    (log := tmp_path / "log.csv").write_text(HEADER + "2025-01-01,李雷,Zoë,10,5\n", encoding="utf-8")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    words = [sys.executable, "-c", "from foosrank_pp.cli import main; main()", "rate", log, "--format=csv"]
+    assert "1,李雷,".encode() in subprocess.run(words, capture_output=True, check=True).stdout
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 @pytest.mark.usefixtures("league_fit")
 def test_ctrl_c_stops_sampling_and_leaves_the_earlier_file(tmp_path):
