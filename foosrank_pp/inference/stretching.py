@@ -89,6 +89,8 @@ def stretched(target: Target, origin: Floats, covariance: Floats) -> Target:
         logp, gradient = target.logp_and_gradient(_forward(at, origin, *linear))
         return logp, _backward(gradient, *linear)
 
+    # Numba compiles on the first call, which should not count as sampling.
+    logp_and_gradient(np.zeros(target.size))
     return replace(
         target,
         logp_and_gradient=logp_and_gradient,
