@@ -30,12 +30,12 @@ def rate(moves, folder):
     for by in ("player", "phase"):
         fit = fr.competence.fit(moves, by, seed=SEED)
         show(f"Competence by {by}", fit.groups())
-        fr.competence.plot_competence(fit).savefig(folder / f"chess_by_{by}.png")
+        fr.plots.plot_competence(fit).savefig(folder / f"chess_by_{by}.png")
     single = fr.competence.fit(moves, hierarchical=False, seed=SEED)
     show("The level of a single c, by MCMC and by the paper's grid", fr.competence.against_grid(single))
     scores = fr.competence.compare_likelihoods(moves, "player")
     show("Held-out log probability per move", scores)
-    fr.competence.plot_likelihoods(scores).savefig(folder / "chess_likelihoods.png")
+    fr.plots.plot_likelihoods(scores).savefig(folder / "chess_likelihoods.png")
 
 
 def compare(moves, folder):
@@ -44,7 +44,7 @@ def compare(moves, folder):
     fit = fr.competence.fit(fr.competence.analyse(moves, selection=selection), seed=SEED)
     gap = fit.difference(MIDDLING, WEAK)
     print(f"\n{MIDDLING} less {WEAK}: {gap.mean:+.4f}, from {gap.lower:+.4f} to {gap.upper:+.4f}")
-    fr.competence.plot_difference(fit, MIDDLING, WEAK).savefig(folder / "chess_difference.png")
+    fr.plots.plot_difference(fit, MIDDLING, WEAK).savefig(folder / "chess_difference.png")
 
 
 def screen(moves, folder, rng):
@@ -57,7 +57,7 @@ def screen(moves, folder, rng):
     found = fr.competence.screen(helped.where(~suspect), helped.where(suspect), seed=SEED)
     show("Screening games with engine help", found.fit.groups())
     print(found.conclusion)
-    fr.competence.plot_games(found.fit).savefig(folder / "chess_screening.png")
+    fr.plots.plot_games(found.fit).savefig(folder / "chess_screening.png")
 
 
 def false_alarms(moves, rng):

@@ -37,13 +37,11 @@ from foosrank_pp.records.moves import FIVE_SIGMA, Choices, Likelihood, Moves
 from foosrank_pp.records.progress import Progress, silent
 from foosrank_pp.reference.competence.grid import single_posterior
 from foosrank_pp.reference.competence.likelihood import competence_at
-from foosrank_pp.report.competence import plot_competence, plot_difference, plot_games, plot_likelihoods
 
 __all__ = [
     "FIVE_SIGMA", "By", "CompetenceFit", "Engine", "Grouping", "Likelihood", "Moves", "Screening",
     "Selection", "Workers", "against_grid", "analyse", "build", "check", "compare_likelihoods", "example",
-    "fit", "grid_posterior", "permutation_tests", "plot_competence", "plot_difference", "plot_games",
-    "plot_likelihoods", "save_analysis", "screen",
+    "fit", "grid_posterior", "permutation_tests", "save_analysis", "screen",
 ]  # fmt: skip
 
 type Source = PathLike | pd.DataFrame | Moves

@@ -50,7 +50,7 @@ for command in (
 app.add_typer(chess_app, name="chess")
 
 
-def main() -> None:
+def run() -> None:
     # What users need to know arrives as notes and checks; libraries' own warnings would only alarm them.
     if not sys.warnoptions:
         warnings.simplefilter("ignore")

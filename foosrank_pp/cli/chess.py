@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import pandas as pd
 import typer
 
+import foosrank_pp as fr
 from foosrank_pp.chess.grouping import By, Grouping
 from foosrank_pp.chess.selection import Selection
 from foosrank_pp.cli import output
@@ -21,6 +22,7 @@ from foosrank_pp.cli.chess_options import (
 )
 from foosrank_pp.cli.chess_output import Results, show_figures
 from foosrank_pp.cli.options import FormatOption, with_option_groups
+from foosrank_pp.cli.plot_option import save_plot
 from foosrank_pp.records.errors import InputError, counted
 from foosrank_pp.records.files import require_writable
 from foosrank_pp.records.moves import FIVE_SIGMA, PHASES, Moves
@@ -78,12 +80,10 @@ def fit(
 
     Example: foosrank chess fit games.pgn --by elo-band --max-games 40 --plot bands.png
     """
-    from foosrank_pp.api import competence
-
     results.require_writable(*sources)
     grouping = groups.grouping(games, By.player)
     fitted = _fit(_read(sources, games.selection(grouping), engine), grouping, model, single_c)
-    results.deliver(fitted, lambda: competence.plot_competence(fitted))
+    results.deliver(fitted, lambda: fr.plots.plot_competence(fitted))
 
 
 def compare(
@@ -102,8 +102,6 @@ def compare(
 
     Example: foosrank chess compare games.pgn --player "Carlsen,M" --player "Anand,V"
     """
-    from foosrank_pp.api import competence
-
     results.require_writable(*sources)
     if likelihoods:
         return _compare_likelihoods(sources, games.selection(groups.grouping(games, By.all)), engine, results)
@@ -133,9 +131,7 @@ def compare(
     return results.deliver(
         fitted,
         lambda: (
-            competence.plot_difference(fitted, *names)
-            if len(names) == 2
-            else competence.plot_competence(fitted)
+            fr.plots.plot_difference(fitted, *names) if len(names) == 2 else fr.plots.plot_competence(fitted)
         ),
         rows=rows,
         document={"differences": rows},
@@ -189,7 +185,7 @@ def screen(
     difference = asdict(found.difference)
     results.deliver(
         found.fit,
-        lambda: competence.plot_games(found.fit),
+        lambda: fr.plots.plot_games(found.fit),
         rows=pd.DataFrame([evidence | difference]),
         document=evidence | {"difference": difference, "conclusion": found.conclusion, "limits": LIMITS},
         sentences=[
@@ -230,7 +226,7 @@ def _compare_likelihoods(
     moves = _read(sources, selection, engine)
     with output.progress_display() as progress:
         scores = competence.compare_likelihoods(moves, selection.grouping, progress=progress)
-    results.draw(lambda: competence.plot_likelihoods(scores))
+    save_plot(results.plot, lambda: fr.plots.plot_likelihoods(scores))
     document = {"results": scores, "moves": len(moves), **asdict(moves.judge), "warnings": moves.warnings}
     if not output.show_data(results.form, scores, document):
         output.say(

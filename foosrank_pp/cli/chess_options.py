@@ -26,7 +26,6 @@ Sources = Annotated[
 FitOut = Annotated[
     Path | None, typer.Option("--out", help="Save the fit, for check and report.", metavar="FIT.nc")
 ]
-Plot = Annotated[Path | None, typer.Option(help="Draw the result to a .png, .svg or .pdf.", metavar="FILE")]
 SingleC = Annotated[
     bool,
     typer.Option(

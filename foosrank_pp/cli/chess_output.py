@@ -9,18 +9,17 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from foosrank_pp.cli import output
-from foosrank_pp.cli.chess_options import FitOut, Plot
+from foosrank_pp.cli.chess_options import FitOut
 from foosrank_pp.cli.options import FormatOption
+from foosrank_pp.cli.plot_option import Plot, require_plot, save_plot
 from foosrank_pp.records.errors import InputError
-from foosrank_pp.records.files import replacing, require_writable
+from foosrank_pp.records.files import require_writable
 from foosrank_pp.records.scale import INTERVAL
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from foosrank_pp.inference.competence import CompetenceFit
-
-_PLOT_FORMATS = ("png", "svg", "pdf")
 
 
 @dataclass(frozen=True)
@@ -30,18 +29,11 @@ class Results:
     form: FormatOption = output.Format.table
 
     def require_writable(self, *inputs: Path) -> None:
-        if self.plot and self.plot.suffix[1:].lower() not in _PLOT_FORMATS:
-            raise InputError(f"Cannot draw {self.plot}: end its name in .png, .svg or .pdf.")
+        require_plot(self.plot, *inputs)
         if self.plot and self.out and self.plot.resolve() == self.out.resolve():
             raise InputError("--out and --plot name the same file. Choose two names.")
-        for path in filter(None, (self.out, self.plot)):
-            require_writable(path, *inputs)
-
-    def draw(self, figure: Callable[[], "Figure"]) -> None:
-        if self.plot:
-            with replacing(self.plot) as scratch:
-                figure().savefig(scratch, format=self.plot.suffix[1:].lower())
-            output.tell(f"Drew {self.plot}")
+        if self.out:
+            require_writable(self.out, *inputs)
 
     def deliver(
         self,
@@ -58,7 +50,7 @@ class Results:
         if self.out:
             fit.save(self.out)
             output.tell(f"Saved {self.out}")
-        self.draw(figure)
+        save_plot(self.plot, figure)
         failures = [check.message for check in convergence_checks(fit.diagnostics) if not check.ok]
         groups = fit.groups()
         whole = {"likelihood": fit.likelihood, "groups": groups, **(document or {}), **_about(fit, failures)}

@@ -1,7 +1,6 @@
 """The commands that say which model to trust."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,11 +11,7 @@ from foosrank_pp.cli.log_options import LogOptions
 from foosrank_pp.cli.model_options import ModelName, ModelOptions
 from foosrank_pp.cli.options import Chains, Draws, FormatOption, Jobs, Scheduler, Seed, workers
 from foosrank_pp.cli.output import Format
-from foosrank_pp.records.errors import InputError
-from foosrank_pp.records.files import replacing, require_writable
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from foosrank_pp.cli.plot_option import Plot, require_plot, save_plot
 
 Models = Annotated[
     str | None,
@@ -24,20 +19,6 @@ Models = Annotated[
         help="Models to try, such as foosrank,glicko:static (default: all that suit).", metavar="A,B"
     ),
 ]
-Plot = Annotated[Path | None, typer.Option(help="Save the plot here, as PNG, SVG or PDF.", metavar="FILE")]
-
-
-def _require_plot(path: Path | None, *inputs: str) -> None:
-    if path is not None:
-        if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-            raise InputError(f"Cannot tell the format of {path}. End its name in .png, .svg or .pdf.")
-        require_writable(path, *inputs)
-
-
-def _save_plot(figure: "Figure", path: Path) -> None:
-    with replacing(path) as scratch:
-        figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=150)
-    output.tell(f"Saved the plot to {path}.")
 
 
 def compare(
@@ -106,7 +87,7 @@ def backtest(
 
     Example: foosrank backtest league.csv --plot calibration.png
     """
-    _require_plot(plot, *log.logs)
+    require_plot(plot, *log.logs)
     games = log.read()
     # On a small log, starting processes would take longer than the work.
     where = vars(workers(jobs or (1 if len(games) < 10_000 and engine == "filter" else None), scheduler))
@@ -123,8 +104,7 @@ def backtest(
             **settings.settings(),
         )
     output.warn(*found.warnings)
-    if plot is not None:
-        _save_plot(fr.plots.plot_backtest(found), plot)
+    save_plot(plot, lambda: fr.plots.plot_backtest(found))
     details = [
         {"parameters": found.parameters[model], "calibration": found.calibration[model]}
         for model in found.table["model"]
@@ -168,12 +148,11 @@ def calibrate(
 
     Example: foosrank calibrate --model glicko --plot ranks.png
     """
-    _require_plot(plot)
+    require_plot(plot)
     where = vars(workers(jobs, scheduler))
     with output.progress_display() as progress:
         found = fr.calibrate(
             model, simulations=simulations, seed=seed, progress=progress, **where, **settings.settings()
         )
-    if plot is not None:
-        _save_plot(fr.plots.plot_ranks(found), plot)
+    save_plot(plot, lambda: fr.plots.plot_ranks(found))
     show_checks(found.checks, form, {"model": found.model, "simulations": simulations, "seed": found.seed})

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from foosrank_pp.api import competence
+from foosrank_pp.api import competence, plots
 from foosrank_pp.api.competence import CompetenceFit, Grouping, Likelihood
 from foosrank_pp.checks.verdict import passed
 from foosrank_pp.inference.storage import read_tree
@@ -60,9 +60,9 @@ def test_plots_keep_names_as_text(pair, tmp_path):
     from matplotlib.text import Text
 
     figures = (
-        competence.plot_competence(pair),
-        competence.plot_games(pair),
-        competence.plot_difference(pair, *NAMES),
+        plots.plot_competence(pair),
+        plots.plot_games(pair),
+        plots.plot_difference(pair, *NAMES),
     )
     for figure in figures:
         figure.savefig(tmp_path / "plot.png", dpi=30)

@@ -126,6 +126,7 @@ def test_an_open_layout_is_refused_with_the_option_that_settles_it(
         ("p1,p2,p3,p4,winner ~ a,b,c,d,a", "which side"),
         ("first name,last name,place ~ a,x,1 ~ a,y,2", "who played"),
         ("p1,p2,score ~ a,b,4", "whose score"),
+        ("side_a,score_a,score_b ~ a,10,4", "Add a column of opponents"),
         ("date,played,winner,loser ~ 2024-01-01,2024-02-02,a,b", "could be the date"),
         ("team1,team2,winner ~ x,y,0 ~ x,y,1", "line 2, column winner"),
         ("p1,p2,score1,score2,winner ~ x,y,10,3,y", "line 2: the score and the winner disagree"),

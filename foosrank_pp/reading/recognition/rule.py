@@ -31,12 +31,23 @@ def recognise(table: Table) -> Layout:
     roles, other_doubt = game_roles(known) or _wide_roles(known) or _entrant_roles(known)
     layout = layout_of({"date": dates, **roles})
     if doubt := doubt or other_doubt or layout.lack():
+        if _lacks_opponents(others):
+            raise InputError(
+                f"{table.name} has scores for two sides but names only one. Add a column of opponents."
+                f"\n{columns_found(table)}"
+            )
         raise InputError(
             f"Cannot tell how to read {table.name}: {doubt}.\n{columns_found(table)}\n"
             f"If this is right, add it to the command; if not, change it to fit:\n"
             f"  {suggested_layout(layout, dates, others).written(table)}"
         )
     return layout
+
+
+def _lacks_opponents(fields: list[Field]) -> bool:
+    """Whether two sides' scores stand beside a single column, so that no `--columns` could help."""
+    scores = [f for f in fields if f.meaning.has("score") and f.meaning.tags and f.is_numeric]
+    return len(scores) == 2 and len(fields) == 3
 
 
 def _wide_roles(fields: list[Field]) -> tuple[Roles, str | None] | None:

@@ -1,0 +1,30 @@
+"""`--plot`: checked before the work starts, and drawn after it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from foosrank_pp.cli import output
+from foosrank_pp.records.errors import InputError
+from foosrank_pp.records.files import PathLike, replacing, require_writable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Plot = Annotated[Path | None, typer.Option(help="Save the plot here, as PNG, SVG or PDF.", metavar="FILE")]
+
+
+def require_plot(path: Path | None, *inputs: PathLike) -> None:
+    if path is not None:
+        if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+            raise InputError(f"Cannot draw {path}: end its name in .png, .svg or .pdf.")
+        require_writable(path, *inputs)
+
+
+def save_plot(path: Path | None, draw: Callable[[], "Figure"]) -> None:
+    if path is not None:
+        with replacing(path) as scratch:
+            draw().savefig(scratch, format=path.suffix[1:].lower(), dpi=150)
+        output.tell(f"Saved the plot to {path}.")
