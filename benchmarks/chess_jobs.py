@@ -1,6 +1,6 @@
 """Two jobs against one: the wall time of `chess analyse` on the same games, each from an empty cache.
 
-python benchmarks/chess_jobs.py [GAMES]      # run on an idle machine with two cores or more
+python benchmarks/chess_jobs.py [PGN OPTIONS...]      # on an idle machine with two cores or more
 """
 
 import subprocess
@@ -9,27 +9,20 @@ import tempfile
 import time
 from pathlib import Path
 
-PGN = Path(__file__).parent.parent / "data" / "chess_engine_games.pgn"
+BUNDLED = Path(__file__).parent.parent / "data" / "chess_engine_games.pgn"
 
 
 def analyse(jobs, games, folder):
     out = Path(folder, f"{jobs}.parquet")
-    command = [
-        Path(sys.executable).with_name("foosrank"),
-        "chess",
-        "analyse",
-        PGN,
-        "--depth=6",
-        f"--out={out}",
-    ]
-    command += [f"--max-games={games}", f"--jobs={jobs}", f"--cache={Path(folder, str(jobs))}"]
+    command = [Path(sys.executable).with_name("foosrank"), "chess", "analyse", *games, "--depth=6"]
+    command += [f"--out={out}", f"--jobs={jobs}", f"--cache={Path(folder, str(jobs))}"]
     start = time.perf_counter()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - start, out.read_bytes()
 
 
 if __name__ == "__main__":
-    games = int(sys.argv[1]) if len(sys.argv) > 1 else 16
+    games = sys.argv[1:] or [BUNDLED]
     with tempfile.TemporaryDirectory() as folder:
         (one, first), (two, second) = (analyse(jobs, games, folder) for jobs in (1, 2))
     print(f"one job {one:.1f} s, two jobs {two:.1f} s: {one / two:.2f} times as fast")

@@ -14,7 +14,8 @@ from foosrank_pp.chess.selection import Picker
 from foosrank_pp.chess.settings import Engine
 from foosrank_pp.records.arrays import starts_from_sizes
 from foosrank_pp.records.errors import counted
-from foosrank_pp.records.moves import COLUMNS, Judge, Moves
+from foosrank_pp.records.judge import Judge
+from foosrank_pp.records.moves import COLUMNS, Moves
 from foosrank_pp.records.progress import Progress
 
 _SMALLEST_BATCH = 25

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from foosrank_pp.records.errors import InputError
-from foosrank_pp.records.moves import Judge
+from foosrank_pp.records.judge import Judge
 
 # The version is in the name, so releases that value moves differently can share a folder.
 FILE_NAME = "move-values-v1.sqlite"

@@ -12,7 +12,7 @@ import chess
 import chess.engine
 
 from foosrank_pp.records.errors import InputError
-from foosrank_pp.records.moves import Judge
+from foosrank_pp.records.judge import Judge
 
 _MATE_CENTIPAWNS = 10_000
 _ATTEMPTS = 3

@@ -8,7 +8,8 @@ import pyarrow.parquet as pq
 
 from foosrank_pp.records.errors import InputError
 from foosrank_pp.records.files import PathLike, replacing
-from foosrank_pp.records.moves import COLUMNS, Judge, Moves
+from foosrank_pp.records.judge import Judge
+from foosrank_pp.records.moves import COLUMNS, Moves
 
 FORMAT_VERSION = 1
 _HEADER = b"foosrank_pp"

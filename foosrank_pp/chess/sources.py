@@ -13,7 +13,8 @@ from foosrank_pp.chess.grouping import seats_in
 from foosrank_pp.chess.selection import Picker, Selection
 from foosrank_pp.chess.settings import DEFAULT_DEPTH, Engine
 from foosrank_pp.records.errors import InputError
-from foosrank_pp.records.moves import Judge, Moves, common_judge, join_moves
+from foosrank_pp.records.judge import Judge, common_judge
+from foosrank_pp.records.moves import Moves, join_moves
 from foosrank_pp.records.progress import Progress
 
 

@@ -9,7 +9,8 @@ import pandas as pd
 from foosrank_pp.chess.seats import known_date, known_elo, spelling_key
 from foosrank_pp.records.arrays import starts_from_sizes
 from foosrank_pp.records.errors import InputError, counted, listing
-from foosrank_pp.records.moves import COLUMNS, Judge, Moves
+from foosrank_pp.records.judge import Judge
+from foosrank_pp.records.moves import COLUMNS, Moves
 
 _REQUIRED = ("game", "position", "value", "played")
 _OPTIONAL = ("player", "elo", "date", "phase")

@@ -10,6 +10,7 @@ import pandas as pd
 
 from foosrank_pp.records.arrays import Flags, Floats, Integers, starts_from_sizes, take_rows
 from foosrank_pp.records.errors import InputError
+from foosrank_pp.records.judge import Judge, common_judge
 
 BLUNDER_DENSITY = 0.01
 """Per pawn: the flat density that `gaussian` adds to the bell curve, so that any move is possible."""
@@ -56,26 +57,6 @@ class Likelihood(StrEnum):
     def bounds(self) -> tuple[float, float]:
         """The range of c, from random play upwards. A uniform prior needs an end, so `power` gets one."""
         return (0.0, 20.0) if self is Likelihood.power else (0.5, 1.0)
-
-
-@dataclass(frozen=True)
-class Judge:
-    """What valued the moves. A competence means something only beside its judge."""
-
-    engine: str
-    depth: int | None = None
-
-    def __str__(self) -> str:
-        return self.engine if self.depth is None else f"{self.engine} at depth {self.depth}"
-
-
-def common_judge(judges: Sequence[Judge]) -> Judge:
-    if len(distinct := list(dict.fromkeys(judges))) > 1:
-        raise InputError(
-            f"These moves have different judges: {' and '.join(map(str, distinct))}. Competence depends on "
-            "the judge, so they cannot be compared. Analyse all the games with one engine and one --depth."
-        )
-    return judges[0]
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from foosrank_pp.chess.selection import Picker
 from foosrank_pp.inference.storage import read_tree
 from foosrank_pp.records.errors import InputError
 from foosrank_pp.records.examples import example_path
-from foosrank_pp.records.moves import Judge
+from foosrank_pp.records.judge import Judge
 from foosrank_pp.records.progress import silent
 
 FORMATS = Path(__file__).parent.parent / "data" / "formats"

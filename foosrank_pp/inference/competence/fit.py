@@ -16,7 +16,8 @@ from foosrank_pp.inference.storage import write_tree
 from foosrank_pp.records.arrays import Floats
 from foosrank_pp.records.errors import InputError, listing
 from foosrank_pp.records.files import PathLike
-from foosrank_pp.records.moves import Choices, Judge, Likelihood
+from foosrank_pp.records.judge import Judge
+from foosrank_pp.records.moves import Choices, Likelihood
 from foosrank_pp.records.scale import INTERVAL
 
 _STORED = {
