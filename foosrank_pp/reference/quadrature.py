@@ -14,6 +14,9 @@ EXACT = 0.65
 ROUGH = 1.25
 """Grid steps, in standard deviations. The trapezoid rule's relative error is about exp(-2π²/step²)."""
 
+# A game with this many times the prior's precision is summed over d itself, not over L's derivatives.
+_OVERWHELMING = 5.0
+
 
 @inline
 def posterior_mode(
@@ -60,6 +63,7 @@ def integrate(
     spacing = step / math.sqrt(1 / variance + max(sharpness, 2 * peak_curvature))
     negligible = -13.0 / (step * step)
     mass, first, second = 1.0, 0.0, peak_curvature
+    shift, square = 0.0, 0.0
     for stride in (spacing, -spacing):
         at, height = centre, 0.0
         while height > negligible:
@@ -70,6 +74,12 @@ def integrate(
             mass += weight
             first += weight * (slope - peak_slope)
             second += weight * (curvature - (slope - peak_slope) ** 2)
+            shift += weight * (at - centre)
+            square += weight * (at - centre) ** 2
     first /= mass
     log_mass = peak + math.log(mass * spacing * math.sqrt(half_precision / math.pi))
+    if variance * peak_curvature > _OVERWHELMING:
+        # Little variance is left, and an error in L's derivatives could make it negative.
+        left = square / mass - (shift / mass) ** 2
+        return log_mass, (centre + shift / mass - mean) / variance, (variance - left) / variance**2
     return log_mass, peak_slope + first, max(second / mass + first * first, 0.0)

@@ -9,7 +9,7 @@ from scipy.stats import poisson
 
 import foosrank_pp as fr
 from foosrank_pp.reference.outcomes import OUTCOMES
-from foosrank_pp.reference.quadrature import EXACT
+from foosrank_pp.reference.quadrature import EXACT, ROUGH
 
 MEANS = st.one_of(st.floats(-1000, 1000), st.floats(-30_000, 30_000))
 SDS = st.floats(1, 3000)
@@ -53,6 +53,15 @@ def test_timed_goals(mean, sd, x, y, base):
         return both + gammaln(x + 1) + gammaln(y + 1)
 
     assert_update("goals", (x, y, base), log_likelihood, mean, sd)
+
+
+@given(st.floats(-2000, 2000), st.floats(300, 3000), st.integers(30, 300), st.integers(30, 300))
+def test_a_rough_update_keeps_the_little_variance_that_a_high_score_leaves(mean, sd, x, y):
+    def log_likelihood(d):
+        return poisson.logpmf(x, 80 * 2 ** (d / 910)) + poisson.logpmf(y, 80 * 2 ** (-d / 910))
+
+    _, _, curvature = OUTCOMES["goals"].evidence(mean, sd**2, x, y, 80, ROUGH)
+    assert sd**2 - sd**4 * curvature == pytest.approx(brute_force(log_likelihood, mean, sd)[2] ** 2, rel=0.01)
 
 
 @given(MEANS, SDS, RESULTS, st.floats(1e-9, 50))
