@@ -36,6 +36,7 @@ _AFTER_HOUR = re.compile(
     r"(?:\s*\(.*\)|\[.*\])?(,?\s.*)?",
     re.IGNORECASE,
 )
+_WITHOUT_YEAR = r"\d\d?[-/.]\d\d?\.?|\D*\d\d?\D*\pL{3}\D*|\D*\pL{3}\D+\d\d?\D*"
 _YEARS = range(1400, 2200)
 _DAY = 86_400
 _EPOCH = datetime.datetime(1970, 1, 1)
@@ -68,7 +69,10 @@ def read_times(table: Table, columns: list[int], date_format: str | None, findin
     seconds = seconds[cells.codes]
     bad, blank = np.isnan(seconds), parts[0].blank
     findings.reject_cells(table, bad & blank, columns[0], f"{_EXPECTED} (--fill-down repeats the one above)")
-    findings.reject_cells(table, bad & ~blank, columns[0], f"{_EXPECTED}, or one written like the others")
+    yearless = bad & cells.matches(_WITHOUT_YEAR) if bad.any() else bad
+    findings.reject_cells(table, yearless, columns[0], "a date with its year")
+    unlike = bad & ~blank & ~yearless
+    findings.reject_cells(table, unlike, columns[0], f"{_EXPECTED}, or one written like the others")
     times = np.where(bad, 0, seconds).astype(np.int64).astype("datetime64[s]")
     times[bad] = np.datetime64("NaT", "s")
     return times

@@ -213,10 +213,9 @@ def _without_repeats(
         repeats, rows, is_copy = repeats[~is_copy], rows[~is_copy], is_copy[~is_copy]
 
     def explain(k: int) -> str:
-        remedy = (
-            "--drop-duplicates leaves out exact copies" if is_copy[k] else "correct the name or the event"
-        )
-        return f"{roster.players[members[repeats[k]]]} is named twice in one event; {remedy}"
+        name = roster.players[members[repeats[k]]]
+        remedy = "--drop-duplicates leaves out exact copies" if is_copy[k] else "correct the name"
+        return f"{name} is named twice in one event; {remedy}, or give each round its own event name"
 
     findings.reject_lines(table.lines[rows], explain)
     return kept

@@ -191,7 +191,9 @@ def _coded_results(table: Table, layout: Layout, role: str) -> Floats:
         if value in (0, 1) and role != "winner" and 2 not in numbers:
             # Beside -1, a zero is a draw.
             return (value if -1 in numbers else 2 * value - 1) * view
-        tags = (("number", int(value)),) if value.is_integer() else meaning.tags if meaning.known else ()
+        # A date or a time of day is several numbers, and names no side.
+        names_side = meaning.known and len(dict(meaning.tags)) == len(meaning.tags)
+        tags = (("number", int(value)),) if value.is_integer() else meaning.tags if names_side else ()
         if signs := [sign_of_tag[tag] for tag in tags if tag in sign_of_tag]:
             return signs[0]
         own = np.nan if value == 0 else cells.result(text)

@@ -1,4 +1,4 @@
-"""Finding the header among titles, and setting aside the rows that hold no game."""
+"""Finding the header among titles."""
 
 import re
 from dataclasses import replace
@@ -6,17 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from foosrank_pp.reading import shapes
-from foosrank_pp.reading.findings import Findings, at_lines
-from foosrank_pp.reading.layout import OUTCOME_ROLES, Layout, column_items
+from foosrank_pp.reading.findings import Findings
+from foosrank_pp.reading.layout import column_items
 from foosrank_pp.reading.settings import Settings
 from foosrank_pp.reading.spellings import name_key
 from foosrank_pp.reading.table import Table
 from foosrank_pp.reading.vocabulary import meaning_of
-from foosrank_pp.records.errors import InputError, counted
+from foosrank_pp.records.errors import InputError
 
 _ROWS_SEARCHED = 50
 _VALUE = re.compile(f"{shapes.NUMBER}|{shapes.WRITTEN_DATE}|{shapes.SCORE_PAIR}")
-_TOTAL = r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|average|mean|итого|合计)( \pL+)?:?"
 
 
 def with_header(table: Table, settings: Settings, findings: Findings) -> Table:
@@ -42,6 +41,7 @@ def with_header(table: Table, settings: Settings, findings: Findings) -> Table:
         if 0 <= upper < len(rows) - 1 and (stacked := _stacked(rows[upper], rows[upper + 1])):
             headers, first, last = stacked, upper, upper + 1
             break
+    headers = _spanned(headers, rows[last + 1 :])
     if first:
         full = any(_filled(row) >= _filled(headers) for row in rows[:first])
         tell = findings.warn if full else findings.note
@@ -106,36 +106,16 @@ def _stacked(upper: list[str], lower: list[str]) -> list[str] | None:
     return headers if len(set(headers) - {""}) > len(set(lower) - {""}) and "" in upper else None
 
 
-def without_asides(table: Table, layout: Layout, findings: Findings) -> Table:
-    """The table without repeated headers, totals, comments and rows that have neither names nor results."""
-    named = layout.name_columns or layout["place_of"]
-    outcomes = [column for role in (*OUTCOME_ROLES, "place", "points") for column in layout[role]]
-    aside = table.blank([*named, *outcomes])
+def _spanned(headers: list[str], rows: list[list[str]]) -> list[str]:
+    """The headers, where "Red", "Blue" and "Score" were each merged over two columns."""
 
-    incomplete = np.zeros(len(table), bool)
-    for column in layout.used:
-        incomplete |= table.columns[column].blank
-    part = table.take(incomplete)
-    filled = sum((~column.blank).astype(int) for column in part.columns)
-    # A lone cell is a remark, except among placings, where it may be a player who did not finish.
-    lone = (filled == 1) & (bool(layout.side_roles and outcomes) | part.columns[0].matches("#.*"))
-    remark = lone | part.columns[0].matches(r"(#|//)\s.*")
-    labelled, nameless = np.zeros(len(part), bool), np.ones(len(part), bool)
-    for position, cells in enumerate(part.columns):
-        total = cells.matches(_TOTAL)
-        labelled |= total
-        if position in named:
-            nameless &= total | cells.blank
-    aside[incomplete] |= remark | (labelled & nameless)
+    def continues(column: int) -> bool:
+        """Whether it holds what the column before it holds: numbers, or some of the same names."""
+        before, own = ({row[c] for row in rows} - {""} for c in (column - 1, column))
+        return bool(own & before) or (bool(own) and all(map(str.isdecimal, own | before)))
 
-    if table.headers:
-        repeated = np.ones(len(table), bool)
-        for column in layout.used:
-            if repeated.any():
-                repeated &= table.columns[column].equals(table.headers[column])
-        aside |= repeated
-    aside &= findings.is_sound(table.lines)
-    if aside.any():
-        rows = counted(int(aside.sum()), "row")
-        findings.warn(f"passed over {rows} without a game, such as a total: {at_lines(table.lines[aside])}.")
-    return table.take(~aside)
+    unnamed = [column for column in range(1, len(headers)) if not headers[column]]
+    spans = [column for column in unnamed if meaning_of(headers[column - 1]).known and continues(column)]
+    if sum(bool(meaning_of(headers[column - 1]).tags) for column in spans) < 2:
+        return headers
+    return [headers[column - (column in spans)] for column in range(len(headers))]

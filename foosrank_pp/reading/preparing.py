@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from foosrank_pp.reading.asides import without_asides, without_fixtures
 from foosrank_pp.reading.dates import day_of, read_times
 from foosrank_pp.reading.entrant_rows import unfolded
 from foosrank_pp.reading.findings import Findings, quoted
-from foosrank_pp.reading.header import with_header, without_asides
+from foosrank_pp.reading.header import with_header
 from foosrank_pp.reading.layout import Layout, stated_layout
 from foosrank_pp.reading.recognition import recognise
 from foosrank_pp.reading.settings import Settings
@@ -117,6 +118,7 @@ def _dated(found: Prepared, settings: Settings) -> Prepared:
             outside |= days > day_of(settings.until, "--until")
         findings.note(f"{counted(int(outside.sum()), 'row')} outside the chosen dates left out.")
         table = table.take(~outside)
+    table = without_fixtures(table, layout, findings)
     if layout.is_wide:
         table, layout = unfolded(table, layout)
     return Prepared(table, layout, findings)

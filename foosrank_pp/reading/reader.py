@@ -12,11 +12,11 @@ from foosrank_pp.reading.entrant_rows import read_entrant_rows
 from foosrank_pp.reading.findings import Findings, settle_bad_rows
 from foosrank_pp.reading.game_rows import read_game_rows
 from foosrank_pp.reading.limits import require_within
+from foosrank_pp.reading.oddities import oddities
 from foosrank_pp.reading.preparing import Prepared, prepare
 from foosrank_pp.reading.roster import Roster
 from foosrank_pp.reading.settings import Aliases, Columns, Day, Settings
 from foosrank_pp.reading.sources import Source
-from foosrank_pp.reading.spellings import look_alike_warning
 from foosrank_pp.records.errors import InputError, counted, listing
 from foosrank_pp.records.logs import Games, Placings
 
@@ -133,8 +133,7 @@ def _log(parts: list[Prepared], settings: Settings) -> Games | Placings:
     if draft.times is not None:
         draft = draft.take(np.argsort(draft.times, kind="stable"))
     log = draft.to_log(roster.players, files)
-    warnings += filter(None, [look_alike_warning(log)])
-    return replace(log, notes=tuple(notes), warnings=tuple(warnings))
+    return replace(log, notes=tuple(notes), warnings=(*warnings, *oddities(log)))
 
 
 def _draft(part: Prepared, roster: Roster, settings: Settings) -> Draft:

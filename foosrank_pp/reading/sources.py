@@ -42,6 +42,11 @@ def tables_of(source: Source, encoding: str | None = None) -> list[Table]:
     if content.startswith(b"PAR1"):
         return [read_parquet(name, content)]
 
+    if content.startswith(b"\x89HDF"):
+        raise InputError(f"{name} is a saved fit, not a log. Give it to standings, predict, check or report.")
+    if Path(name).suffix.lower() == ".pgn":
+        raise InputError(f"{name} holds chess games, not a table. Give it to `foosrank chess fit`.")
+
     stated = [_known_encoding(encoding)] if encoding else []
     decoded = UnicodeDammit(content, stated, user_encodings=["utf-8", "cp1252", "latin-1"])
     tables = _tables_of_text(name, decoded.unicode_markup or "")

@@ -102,7 +102,9 @@ def _joins_players(before: Lineups, after: Lineups, joiner: str, joined: Flags) 
     else:
         typed = joiner.strip() or r"\n"
         told = before.warnings if spaced or share > 0.5 or recurs.any() else before.notes
-        told.append(f'Read as single names: {shown}. If they are teams, give --team-separator "{typed}".')
+        remark = f'Read as single names: {shown}. If they are teams, give --team-separator "{typed}".'
+        if remark not in before.warnings:
+            told.append(remark)
     return splits
 
 

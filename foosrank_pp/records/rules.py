@@ -17,6 +17,8 @@ UNFINISHED = 0
 # A winning score counts as one of a league's targets when this share of games ends on it.
 _TARGET_SHARE = 0.01
 _WIN_BY_TWO_TARGET_SHARE = 0.05
+# Among this many games, a real target comes up more than once.
+_GAMES_TO_REPEAT = 20
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ def read_rules(
         cap = int(high.max())
     if target is not None:
         return Rules((target,), win_by_two, cap)
-    targets = clear if win_by_two else _frequent(high, _TARGET_SHARE * len(high))
+    repeats = 2 if len(high) >= _GAMES_TO_REPEAT else 1
+    targets = clear if win_by_two else _frequent(high, max(_TARGET_SHARE * len(high), repeats))
     if not win_by_two and len(targets) > 2:
         # A league with many targets picks them game by game, so a rare one is no sign of a stoppage.
         targets = _frequent(high, 1)
@@ -96,7 +99,7 @@ def _looks_won_by_two(high: Integers, margin: Floats, targets: set[int]) -> bool
     return bool(min(targets) > 1 and extended > 2 * against)
 
 
-def kind_of(log: Log) -> tuple[LogKind, str]:
+def kind_of(log: Log, *, name_rules: bool = True) -> tuple[LogKind, str]:
     """What kind of contest a log records, and the evidence for saying so."""
     if not isinstance(log, Games):
         return "placings", "the log holds finishing orders"
@@ -112,5 +115,5 @@ def kind_of(log: Log) -> tuple[LogKind, str]:
     one_target = on_target[:1].sum() >= 0.66 * len(log) and np.median(high) > 1
     few_targets = on_target[:3].sum() >= 0.75 * len(log) and level <= 0.02 * len(log)
     if one_target or few_targets:
-        return "race", f"the scores look like races ({rules})"
+        return "race", "the scores look like races" + f" ({rules})" * name_rules
     return "timed", f"the scores stop at no common target, and {counted(level, 'game')} ended level"

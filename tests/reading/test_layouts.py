@@ -126,6 +126,8 @@ def test_an_open_layout_is_refused_with_the_option_that_settles_it(
         ("p1,p2,p3,p4,winner ~ a,b,c,d,a", "which side"),
         ("first name,last name,place ~ a,x,1 ~ a,y,2", "who played"),
         ("p1,p2,score ~ a,b,4", "whose score"),
+        ("date,winner,loser ~ 3 Feb,a,b ~ Mar 4,a,b", "a date with its year"),
+        ("home,away,result ~ x,y,2025-02-02 ~ x,y,H", "line 2, column result"),
         ("side_a,score_a,score_b ~ a,10,4", "Add a column of opponents"),
         ("date,played,winner,loser ~ 2024-01-01,2024-02-02,a,b", "could be the date"),
         ("team1,team2,winner ~ x,y,0 ~ x,y,1", "line 2, column winner"),

@@ -28,15 +28,18 @@ def suggested_layout(layout: Layout, dates: list[Field], fields: list[Field]) ->
     if layout.side_roles:
         sides = {role: [f for f in fields if f.position in layout[role]] for role in layout.side_roles}
         return layout_of({"date": dates, **_with_outcome(sides, filled)})
-    return layout_of({"date": dates, **_from_cells(filled or fields)})
+    return layout_of({"date": dates, **_from_cells(filled or fields, bool(dates))})
 
 
-def _from_cells(fields: list[Field]) -> Roles:
+def _from_cells(fields: list[Field], dated: bool) -> Roles:
     numbers = [field for field in fields if field.is_numeric]
     texts = [field for field in fields if field not in numbers and not field.cells.mostly(shapes.SCORE_PAIR)]
-    texts = preferring(texts, lambda m: m.known and m.tags and WINNER not in m.tags)
+    texts = preferring(
+        texts, lambda m: m.known and m.tags and WINNER not in m.tags, lambda m: m.kinds != {"event"}
+    )
     if len(texts) == 1 and numbers:
-        return {"event": numbers[:-1][:1], "player": texts, "place": numbers[-1:]}
+        role = "place" if "1" in numbers[-1].cells.sample else "points"
+        return {"event": [] if dated else numbers[:-1][:1], "player": texts, role: numbers[-1:]}
     if len(texts) == len(own := [field for field in numbers if field.meaning.tags]) > 2:
         return {"player": texts, "place" if own[0].meaning.has("place") else "points": own}
     if not texts and len(numbers) > 2 and any(field.cells.blank.any() for field in numbers):
@@ -56,7 +59,8 @@ def _with_outcome(sides: Roles, fields: list[Field]) -> Roles:
     numbers = [field for field in rest if field.is_numeric]
     if len(numbers) > 1:
         return sides | {"score_a": numbers[:1], "score_b": numbers[1:2]}
-    if pairs := [field for field in rest if field.cells.mostly(shapes.SCORE_PAIR)]:
+    written = [field for field in rest if field.meaning.has("score") and not field.is_numeric]
+    if pairs := [field for field in rest if field.cells.mostly(shapes.SCORE_PAIR)] or written:
         return sides | {"score": pairs[:1]}
     if rest and "loser" not in sides:
         return sides | {"result": rest[-1:]}

@@ -57,7 +57,8 @@ def _is_chess_result(score: Field, side_a: Field) -> bool:
 
 
 def _holds_both_scores(field: Field) -> bool:
-    return field.meaning.has("score", "points", "set", "result") and field.cells.mostly(shapes.SCORE_PAIR)
+    written = f"{shapes.SCORE_PAIR}|{shapes.UNPLAYED}"
+    return field.meaning.has("score", "points", "set", "result") and field.cells.mostly(written)
 
 
 def _holds_a_score(field: Field) -> bool:
@@ -164,11 +165,14 @@ def _scores_by_side(counts: list[Field], family: str, sides: _Sides) -> Roles:
 def _two_sides(fields: list[Field], family: str) -> _Sides | None:
     """The fields under each of a family's two sides, side A first."""
     groups: _Sides = {}
+    challenged = any(field.meaning.rank("rival") == 0 for field in fields) and not any(
+        field.meaning.rank("rival") == 1 for field in fields
+    )
     for field in fields:
         rank = field.meaning.rank(family)
-        # Whoever is not the opponent is the first side.
+        # Whoever is not the opponent is the first side, and whoever is not the challenger the second.
         if rank is None and family == "rival" and not field.meaning.tags:
-            rank = 0
+            rank = int(challenged)
         if rank is not None:
             groups.setdefault(rank, []).append(field)
     return dict(sorted(groups.items())) if len(groups) == 2 else None

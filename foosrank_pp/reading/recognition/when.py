@@ -25,6 +25,8 @@ def date_fields(fields: list[Field]) -> tuple[list[Field], str | None]:
         if field.meaning.only("date", "event")
         and field.meaning.has("date")
         and not field.cells.mostly(rf"{shapes.YES}|{shapes.NO}|{shapes.CLOCK}")
+        # In a table of standings, "played" is a count.
+        and not field.cells.mostly(r"\d{1,3}")
     ]
     if not dated and all(parts):
         return [part[0] for part in parts], None
