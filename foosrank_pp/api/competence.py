@@ -48,7 +48,7 @@ type Source = PathLike | pd.DataFrame | Moves
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".jsonl"}
 _TARGET_ACCEPT = 0.9
-# A c that rests on few moves, or a single c near the end of its range, has a long tail that mixes slowly.
+_FEW_GAMES = 20
 _LONG_TAIL_DRAWS = 2500
 _FEW_MOVES = 50
 
@@ -89,9 +89,7 @@ def fit(
 ) -> CompetenceFit:
     """The posterior of each group's c. `hierarchical=False` gives the paper's single c for all its games."""
     choices = _arrange(moves, by)
-    if not hierarchical or choices.counts()["moves"].min() < _FEW_MOVES:
-        draws = draws or _LONG_TAIL_DRAWS
-    sampling = _sampling(seed, draws, chains, target_accept)
+    sampling = _sampling(seed, draws or _draws_for(choices, hierarchical), chains, target_accept)
     return _fit(choices, moves.warnings, likelihood, hierarchical, sampling, progress)
 
 
@@ -135,8 +133,8 @@ def screen(
 ) -> Screening:
     """Whether one player followed the engine more closely in the suspect games than in the baseline."""
     require_alpha(alpha)
-    sampling = _sampling(seed, draws, chains, target_accept)
     choices, notes = contrast(baseline, suspect)
+    sampling = _sampling(seed, draws or _draws_for(choices, True), chains, target_accept)
     test = permutation_test(game_scores(choices, _likelihood(likelihood)), choices.group_of_performance == 1)
     return Screening(_fit(choices, notes, likelihood, True, sampling, progress), test, alpha)
 
@@ -187,11 +185,16 @@ def _likelihood(name: str) -> Likelihood:
     return Likelihood(name)
 
 
-def _sampling(
-    seed: int | None, draws: int | None, chains: int | None, target_accept: float | None
-) -> Sampling:
+def _draws_for(choices: Choices, hierarchical: bool) -> int:
+    """More where a long tail mixes slowly: a single c, a c from few moves, or a spread from few games."""
+    counts = choices.counts()
+    plenty = hierarchical and counts["moves"].min() >= _FEW_MOVES and counts["games"].sum() >= _FEW_GAMES
+    return Sampling.draws if plenty else _LONG_TAIL_DRAWS
+
+
+def _sampling(seed: int | None, draws: int, chains: int | None, target_accept: float | None) -> Sampling:
     return Sampling(
-        draws=draws or Sampling.draws,
+        draws=draws,
         chains=chains or Sampling.chains,
         target_accept=_TARGET_ACCEPT if target_accept is None else target_accept,
         seed=fresh_seed() if seed is None else seed,

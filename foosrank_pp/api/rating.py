@@ -103,7 +103,10 @@ def check(fitted: "Fit | CompetenceFit", *, advice: bool = True) -> list[Check]:
 
     if not isinstance(fitted, Fit):
         from foosrank_pp.checks.competence import competence_checks
+        from foosrank_pp.inference.competence import CompetenceFit
 
+        if not isinstance(fitted, CompetenceFit):
+            raise InputError("A check needs a posterior: give it the result of fit, not of rate or read.")
         return competence_checks(fitted)
     monitored = ["rating", *fitted.specification.learned]
     checks = [] if fitted.approximate else convergence_checks(diagnose(fitted.idata, monitored))

@@ -14,6 +14,7 @@ from foosrank_pp.inference.fit import Fit
 from foosrank_pp.inference.leaderboard import TAILS
 from foosrank_pp.models.registry import declaration
 from foosrank_pp.records.arrays import Floats, row_of_item
+from foosrank_pp.records.errors import counted
 from foosrank_pp.records.logs import Games, Log, Placings
 from foosrank_pp.reference.filtering import Filter
 from foosrank_pp.reference.outcomes import OUTCOMES
@@ -78,7 +79,8 @@ def _advice(name: str, p: float, good: str, bad: str) -> Check:
 
 
 def _count_check(event: str, row: "pd.Series[float]") -> Check:
-    seen = f"{row['observed']:,.0f} {event}, where the model expects {row['low']:,.0f} to {row['high']:,.0f}"
+    expected = " to ".join(dict.fromkeys(f"{row[end]:,.0f}" for end in ("low", "high")))
+    seen = f"{counted(row['observed'], event.removesuffix('s'))}, where the model expects {expected}"
     lean = "under" if row["observed"] > row["expected"] else "over"
     return _advice(
         event.replace("-", "_"),

@@ -55,7 +55,7 @@ def analyse(
     """
     from foosrank_pp.api import competence
 
-    require_writable(out, *sources)
+    require_writable(out, *sources, kind=".parquet")
     grouping = groups.grouping(games, By.all)
     moves = _read(sources, games.selection(grouping), engine)
     counts = grouping.arrange(moves).counts()

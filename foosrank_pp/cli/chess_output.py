@@ -33,7 +33,7 @@ class Results:
         if self.plot and self.out and self.plot.resolve() == self.out.resolve():
             raise InputError("--out and --plot name the same file. Choose two names.")
         if self.out:
-            require_writable(self.out, *inputs)
+            require_writable(self.out, *inputs, kind=".nc")
 
     def deliver(
         self,

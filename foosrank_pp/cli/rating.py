@@ -75,7 +75,7 @@ def fit(
     Example: foosrank fit league.csv --out league.nc
     """
     if out is not None:
-        require_writable(out, *log.logs)
+        require_writable(out, *log.logs, kind=".nc")
     games = log.read()
     if shown.min_games > games.games_played.max():
         raise InputError(f"Nobody has played {shown.min_games} games. Lower --min-games.")
@@ -159,7 +159,7 @@ def simulate(
     if out and truth and out.resolve() == truth.resolve():
         raise InputError("--out and --truth name the same file. Give each its own.")
     for wanted in filter(None, (out, truth)):
-        require_writable(wanted)
+        require_writable(wanted, kind=".csv")
     league = {"players": players, "games": games, "days": days, "doubles": doubles, "field": field}
     simulated = api.simulate(model, seed=seed, **league, **settings.settings())
     frame, skills = simulated.games.to_frame(), simulated.skills.sort_values(ascending=False).reset_index()

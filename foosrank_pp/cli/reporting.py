@@ -28,7 +28,7 @@ def report(
 
     Example: foosrank report league.nc --out league.html --title "Office league"
     """
-    require_writable(out, path)
+    require_writable(out, path, kind=".html")
     with output.progress_display() as progress:
         progress("Checking the fit and drawing the report")
         fitted = api.load(path)

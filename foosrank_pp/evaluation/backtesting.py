@@ -26,6 +26,9 @@ from foosrank_pp.reference.filtering import Filter
 from foosrank_pp.reference.laplace import refine
 from foosrank_pp.reference.learning import learn
 
+_FEW_DAYS = 10
+_FEW_GAMES = 30
+
 
 @dataclass(frozen=True, eq=False)
 class Backtest:
@@ -64,7 +67,9 @@ def _forecast(task: tuple[Split, str, Model]) -> tuple[Floats, dict[str, float],
 
 def _clustered_se(values: Floats, days: Integers) -> float:
     """The standard error of a mean, allowing for games of one day to err together."""
-    return float(np.linalg.norm(pd.Series(values - values.mean()).groupby(days).sum()) / len(values))
+    # A few days' errors cancel by construction, so there each game stands alone.
+    together = days if len(np.unique(days)) >= _FEW_DAYS else np.arange(len(days))
+    return float(np.linalg.norm(pd.Series(values - values.mean()).groupby(together).sum()) / len(values))
 
 
 def backtest(
@@ -96,6 +101,8 @@ def backtest(
     )
 
     test = split.games.select(np.arange(split.cut, len(split.games)))
+    if len(test) < _FEW_GAMES:
+        warnings.append(f"With {counted(len(test), 'test game')}, the scores and their errors say little.")
     chances = {label: run[0][:, split.cut :] for label, run in runs.items()}
     losses = {label: log_losses(chance, test) for label, chance in chances.items()}
     truth, standard = np.eye(3)[1 - test.result].T, default if default in labels else labels[0]

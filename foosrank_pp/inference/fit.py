@@ -14,7 +14,6 @@ from foosrank_pp.inference.diagnostics import Diagnostics
 from foosrank_pp.inference.leaderboard import TAILS, board, summarise
 from foosrank_pp.inference.result import NEWCOMER, Date, Result
 from foosrank_pp.records.arrays import Floats, Integers
-from foosrank_pp.records.errors import InputError
 from foosrank_pp.records.files import PathLike
 from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.records.timeline import Timeline, period_start
@@ -86,10 +85,6 @@ class Fit(Result):
         """One row per player, best first. `as_of` gives the board on another date, with hindsight."""
         log, day, draws = self.games, self._day(as_of), self.draws("rating")
         if as_of is not None:
-            if day < log.days[0]:
-                raise InputError(
-                    f"Nobody had played by {as_of}: the log starts on {log.days[0].astype('datetime64[D]')}."
-                )
             log = log.select(log.days <= day)
             draws, variance = self._on_day(np.array([self._player(name) for name in log.players]), day)
             noise = np.random.default_rng(0).standard_normal(draws.shape)

@@ -59,6 +59,8 @@ def ending_for(
     remaining: float | None,
 ) -> Ending:
     """How the game asked about ends. A race's target defaults to the one in recent use."""
+    if score is not None and np.shape(score) != (2,):
+        raise InputError(f"A score is a pair of numbers such as (3, 1), not {score!r}.")
     if target is not None and rules is None:
         raise InputError("--target applies only to the foosrank model, whose games are races.")
     if score is not None and (outcome not in ("race", "goals") or min(score) < 0):

@@ -10,7 +10,6 @@ from foosrank_pp.inference.ratings import Ratings
 from foosrank_pp.models.settings import Model, Plan
 from foosrank_pp.records.errors import InputError
 from foosrank_pp.records.logs import Games, Log, Placings
-from foosrank_pp.records.rules import kind_of
 from foosrank_pp.records.scale import NEWCOMER_SD
 from foosrank_pp.records.specification import Specification
 from foosrank_pp.reference import classical
@@ -115,7 +114,8 @@ def _glicko(run: _Run, second: bool = False) -> _Outcome:
         second=second,
     )
     run.warnings += warnings
-    return Filtered(trace), _logistic_values(run) | {"drift": float(drift.mean())}
+    drifts = second or run.filter.schedule.log.times is not None
+    return Filtered(trace), _logistic_values(run) | {"drift": float(drift.mean()) * drifts}
 
 
 def _trueskill(run: _Run) -> _Outcome:
@@ -177,7 +177,7 @@ def _plan(log: Log, name: str, model: Model, tuning: Tuning) -> tuple[Model, Pla
 def rate(log: Log, method: str | None, model: Model, tuning: Tuning) -> Ratings:
     chosen = []
     if method is None:
-        kind, reason = kind_of(log) if model.name is None else ("", "it serves every model")
+        kind, reason = model.kind_of(log) if model.name is None else ("", "it serves every model")
         method = _DEFAULT_METHOD.get(kind, "joint")
         chosen.append(f"Using the {method} method: {reason}.")
     model, plan = _plan(log, method, model, tuning)

@@ -139,6 +139,10 @@ class Result(ABC):
         """Line-ups from those present: the fairest, or with goal="learn" those that would teach the most."""
         from foosrank_pp.inference.matchmaking import shortlist, side_sizes
 
+        typed = [present] if isinstance(present, str) else present
+        present = [name for text in typed for name in split_team(text, self.games.players)]
+        if len(present) < 2:
+            raise InputError("Name at least two players who are present.")
         ids = np.concatenate(self._sides([[player] for player in present], newcomers))
         day = self._day(None)
         draws, noise = self._skills(ids, day)
@@ -191,6 +195,8 @@ class Result(ABC):
             raise InputError(
                 f"Cannot read the date {date!r}. Write it as year-month-day, like 2025-03-31."
             ) from None
+        if day < (first := self.games.days[0].astype("datetime64[D]").item()):
+            raise InputError(f"Nobody had played by {day}: the log starts on {first}.")
         return (day - datetime.date(1970, 1, 1)).days
 
     @cached_property

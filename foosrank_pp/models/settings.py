@@ -10,7 +10,7 @@ from foosrank_pp.models.registry import MODELS, PRIORS, Row, models_for, row_nam
 from foosrank_pp.records.errors import InputError, counted
 from foosrank_pp.records.groups import separate_groups_warning
 from foosrank_pp.records.logs import Games, Log, Placings
-from foosrank_pp.records.rules import UNFINISHED, Rules, kind_of, read_rules
+from foosrank_pp.records.rules import UNFINISHED, LogKind, Rules, kind_of, read_rules
 from foosrank_pp.records.scale import THURSTONE_BETA
 from foosrank_pp.records.specification import Period, Prior, Specification
 from foosrank_pp.records.timeline import period_start
@@ -81,14 +81,20 @@ class Model:
         """A plain `pm.Model` of these games, to extend or sample as you like."""
         from foosrank_pp.models.declaring import declare
 
+        if not isinstance(games, Log):
+            raise InputError(f"build needs a log, not {type(games).__name__}. Pass it through read first.")
         plan = self.plan(games)
         return declare(plan.log, plan.specification.without(plan.specification.optional))
+
+    def kind_of(self, log: Log) -> tuple[LogKind, str]:
+        """The kind of log and the evidence, which names no rules where the user has stated some."""
+        return kind_of(log, name_rules=(self.target, self.win_by_two, self.cap) == (None, None, None))
 
     def plan(self, log: Log) -> Plan:
         notes: list[str] = []
         warnings = list(log.warnings)
         if self.name is None:
-            kind, reason = kind_of(log)
+            kind, reason = self.kind_of(log)
             plan = replace(self, name=models_for(kind)[0]).plan(log)
             return replace(
                 plan, notes=(f"Using the {plan.specification.model} model: {reason}.", *plan.notes)

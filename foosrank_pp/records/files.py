@@ -10,13 +10,16 @@ from foosrank_pp.records.errors import InputError
 
 type PathLike = str | os.PathLike[str]
 
+# Logs and fits, which a slip in --out must not destroy.
+_KEPT_KINDS = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".parquet", ".pgn", ".nc"}
+
 
 def _scratch_beside(path: Path) -> Path:
     return path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.part")
 
 
-def require_writable(path: PathLike, *inputs: PathLike) -> None:
-    """Refuse an output path before the work that would fill it."""
+def require_writable(path: PathLike, *inputs: PathLike, kind: str | None = None) -> None:
+    """Refuse an output path before the work that would fill it. `kind` is the output's usual suffix."""
     target = Path(os.path.realpath(path))
     try:
         if target.exists() and not target.is_file():
@@ -25,6 +28,10 @@ def require_writable(path: PathLike, *inputs: PathLike) -> None:
             raise InputError(f"Cannot write {path}: its folder does not exist. Create it or choose another.")
         if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
             raise InputError(f"Cannot write {path}: it is also the input. Choose another name.")
+        if kind and target.exists() and target.suffix.lower() in _KEPT_KINDS - {kind}:
+            raise InputError(
+                f"Cannot write {path}: it would replace a file of another kind. End the name in {kind}."
+            )
         scratch = _scratch_beside(target)
         scratch.touch(exist_ok=False)
         scratch.unlink()

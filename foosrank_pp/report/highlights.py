@@ -83,12 +83,17 @@ def _event_upsets(fit: Fit, log: Placings, most: int) -> pd.DataFrame:
     winner, favourite = (np.lexsort((key, event))[starts] for key in (log.places, -chance))
     upset = np.flatnonzero(log.places[winner] < log.places[favourite])
     chosen = upset[np.argsort(chance[winner[upset]], kind="stable")[:most]]
+    # An event without a name is called by its date, which is shown anyway.
+    days = log.days[chosen].astype("datetime64[D]").astype(str)
     return pd.DataFrame(
         {
             "date": pd.NaT if log.times is None else log.times[chosen],
             "winner": [TEAM_JOINER.join(log.side_names(side)) for side in winner[chosen]],
             "beaten": [TEAM_JOINER.join(log.side_names(side)) for side in favourite[chosen]],
-            "detail": [log.events[index] for index in chosen],
+            "detail": [
+                "" if log.events[index] == day else log.events[index]
+                for index, day in zip(chosen, days, strict=True)
+            ],
             "chance": chance[winner[chosen]],
         }
     )

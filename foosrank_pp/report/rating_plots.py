@@ -47,6 +47,7 @@ def plot_history(fit: Fit, players: Sequence[str] = ()) -> Figure:
     """Skill over time with its band, for these players or for the leaders."""
     if fit.specification.skill_period is None:
         raise InputError("Skill never changes in this fit, so it has no history. Try plot_leaderboard.")
+    players = [players] if isinstance(players, str) else players
     history = fit.history(*players) if players else careers(fit, leaders(fit.leaderboard(), HISTORY_PLAYERS))
     figure, (axes,) = blank_figure((7.5, 4))
     paths = sorted(history.groupby("player"), key=lambda path: -path[1]["rating"].iloc[-1])

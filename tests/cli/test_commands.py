@@ -47,6 +47,13 @@ def test_rate_gives_the_oracles_one_game_update(run):
     assert (winner["rating"], winner["sd"]) == pytest.approx((1655.3235, 286.5736), abs=1e-4)
 
 
+@pytest.mark.parametrize("words", [["fit", LEAGUE], ["report", "league.nc"], ["simulate"]])
+def test_out_never_replaces_a_file_of_another_kind(run, words):
+    Path("ours.xlsx").write_text("our games")
+    assert "another kind" in run(*words, "--out", "ours.xlsx", code=2).err
+    assert Path("ours.xlsx").read_text() == "our games"
+
+
 def test_a_fit_that_fails_its_checks_is_saved_and_exits_3(run):
     fit = document(
         run, "fit", LEAGUE, "--period", "week", "--draws", 20, "--seed", 1, "--out", "few.nc", code=3

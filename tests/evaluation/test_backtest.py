@@ -79,6 +79,14 @@ def test_the_filter_stands_in_for_the_posterior():
     assert backtest.refits["mean_gap"].max() < 0.02
 
 
+def test_a_few_test_days_have_errors_and_a_warning():
+    log = fr.simulate("glicko", seed=1, games=30, days=4, players=4).games
+    found = fr.backtest(log, ["glicko", "elo"])
+    losses = found.forecasts["elo"]["log_loss"]
+    assert found.table.set_index("model").loc["elo", "se"] == pytest.approx(losses.sem(ddof=0))
+    assert "say little" in found.warnings[-1]
+
+
 def test_a_log_without_dates_is_refused():
     with pytest.raises(fr.InputError, match="no dates"):
         fr.backtest(fr.example().to_frame().drop(columns="date"))

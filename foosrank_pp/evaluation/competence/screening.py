@@ -69,7 +69,10 @@ def contrast(baseline: Moves, suspect: Moves) -> tuple[Choices, tuple[str, ...]]
     shared = baseline.positions["game"].isin(suspect.positions["game"])
     own = baseline.where(~shared)
     if not len(own) or not len(suspect):
-        raise InputError("Screening needs both suspect games and other games of the player as a baseline.")
+        cause = " Every baseline game here is also a suspect game." * bool(len(baseline) and shared.all())
+        raise InputError(
+            f"Screening needs both suspect games and other games of the player as a baseline.{cause}"
+        )
     moves = join_moves([own, suspect])
     players = list({spelling_key(name): name for name in moves.positions["player"].unique()}.values())
     if len(players) > 1 or moves.positions.groupby("game")["side"].nunique().max() > 1:
