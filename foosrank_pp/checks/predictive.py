@@ -80,7 +80,7 @@ def _advice(name: str, p: float, good: str, bad: str) -> Check:
 
 def _count_check(event: str, row: "pd.Series[float]") -> Check:
     expected = " to ".join(dict.fromkeys(f"{row[end]:,.0f}" for end in ("low", "high")))
-    seen = f"{counted(row['observed'], event.removesuffix('s'))}, where the model expects {expected}"
+    seen = f"{counted(round(row['observed']), event.removesuffix('s'))}, where the model expects {expected}"
     lean = "under" if row["observed"] > row["expected"] else "over"
     return _advice(
         event.replace("-", "_"),
