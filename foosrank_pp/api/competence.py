@@ -32,7 +32,7 @@ from foosrank_pp.reading.sources import tables_of
 from foosrank_pp.records.arrays import Flags, Floats
 from foosrank_pp.records.errors import ConvergenceWarning, InputError
 from foosrank_pp.records.examples import example_path
-from foosrank_pp.records.files import PathLike
+from foosrank_pp.records.files import TABLE_SUFFIXES, PathLike
 from foosrank_pp.records.moves import FIVE_SIGMA, Choices, Likelihood, Moves
 from foosrank_pp.records.progress import Progress, silent
 from foosrank_pp.reference.competence.grid import single_posterior
@@ -46,7 +46,6 @@ __all__ = [
 
 type Source = PathLike | pd.DataFrame | Moves
 
-_TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".jsonl"}
 _TARGET_ACCEPT = 0.9
 _FEW_GAMES = 20
 _LONG_TAIL_DRAWS = 2500
@@ -162,7 +161,7 @@ def _open(source: Source) -> Path | Moves:
             raise InputError(f"Cannot read {source}: {error.strerror}.") from error
         if is_parquet or source.suffix.lower() == ".parquet":
             return load_analysis(source)
-        if source.suffix.lower() not in _TABLE_SUFFIXES:
+        if source.suffix.lower() not in TABLE_SUFFIXES:
             return source
     table, *others = tables_of(source)
     if others or table.faults:

@@ -114,8 +114,7 @@ def _glicko(run: _Run, second: bool = False) -> _Outcome:
         second=second,
     )
     run.warnings += warnings
-    drifts = second or run.filter.schedule.log.times is not None
-    return Filtered(trace), _logistic_values(run) | {"drift": float(drift.mean()) * drifts}
+    return Filtered(trace), _logistic_values(run) | {"drift": float(drift.mean())}
 
 
 def _trueskill(run: _Run) -> _Outcome:

@@ -6,6 +6,7 @@ from foosrank_pp.reading import shapes
 from foosrank_pp.reading.findings import Findings, at_lines
 from foosrank_pp.reading.layout import OUTCOME_ROLES, Layout
 from foosrank_pp.reading.table import Table
+from foosrank_pp.records.arrays import Flags
 from foosrank_pp.records.errors import counted
 
 _TOTAL = r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|average|mean|итого|合计)( \pL+)?:?"
@@ -39,11 +40,7 @@ def without_asides(table: Table, layout: Layout, findings: Findings) -> Table:
             if repeated.any():
                 repeated &= table.columns[column].equals(table.headers[column])
         aside |= repeated
-    aside &= findings.is_sound(table.lines)
-    if aside.any():
-        rows = counted(int(aside.sum()), "row")
-        findings.warn(f"passed over {rows} without a game, such as a total: {at_lines(table.lines[aside])}.")
-    return table.take(~aside)
+    return _passed_over(table, aside, findings, "row", " without a game, such as a total")
 
 
 def without_fixtures(table: Table, layout: Layout, findings: Findings) -> Table:
@@ -56,12 +53,15 @@ def without_fixtures(table: Table, layout: Layout, findings: Findings) -> Table:
     played = ~blank & ~called_off & findings.is_sound(table.lines)
     if not played.any():
         return table
-    aside = (
-        called_off
-        if table.times is None
-        else called_off | (blank & (table.times > table.times[played].max()))
-    )
-    aside &= findings.is_sound(table.lines)
+    aside = called_off
+    if table.times is not None:
+        aside = called_off | (blank & (table.times > table.times[played].max()))
+    return _passed_over(table, aside, findings, "unplayed game")
+
+
+def _passed_over(table: Table, aside: Flags, findings: Findings, noun: str, reason: str = "") -> Table:
+    """The table without these rows, which a warning names. A bad row stays, to be reported."""
+    aside = aside & findings.is_sound(table.lines)
     if aside.any():
-        findings.warn(f"passed over {counted(aside.sum(), 'unplayed game')}: {at_lines(table.lines[aside])}.")
+        findings.warn(f"passed over {counted(aside.sum(), noun)}{reason}: {at_lines(table.lines[aside])}.")
     return table.take(~aside)

@@ -10,8 +10,9 @@ from foosrank_pp.records.errors import InputError
 
 type PathLike = str | os.PathLike[str]
 
+TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".jsonl"}
 # Logs and fits, which a slip in --out must not destroy.
-_KEPT_KINDS = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".parquet", ".pgn", ".nc"}
+_KEPT_KINDS = TABLE_SUFFIXES | {".txt", ".parquet", ".pgn", ".nc"}
 
 
 def _scratch_beside(path: Path) -> Path:

@@ -119,15 +119,13 @@ class Log(ABC):
 
     def locate(self, games: Integers) -> str:
         """Where the user finds these games: 'league.csv line 4, line 9'."""
-        ordered = games[np.lexsort((self.lines[games], self.file_of_game[games]))]
         # The sets of one row share its line.
-        places = np.stack([self.lines[ordered], self.file_of_game[ordered]])
-        ordered = ordered[np.diff(places, prepend=-1).any(axis=0)]
+        places = np.unique(np.column_stack([self.file_of_game[games], self.lines[games]]), axis=0)
         if len(self.files) == 1:
-            lines = (f"line {self.lines[game]}" for game in ordered)
-            return f"{self.files[0]} {listing(lines, len(ordered), _LINES_NAMED)}"
-        named = (f"{self.files[self.file_of_game[game]]} line {self.lines[game]}" for game in ordered)
-        return listing(named, len(ordered), _LINES_NAMED)
+            lines = (f"line {line}" for _, line in places)
+            return f"{self.files[0]} {listing(lines, len(places), _LINES_NAMED)}"
+        named = (f"{self.files[file]} line {line}" for file, line in places)
+        return listing(named, len(places), _LINES_NAMED)
 
     def select(self, games: Integers | Flags) -> Self:
         """The log of these games alone, without the players who have none left."""

@@ -119,6 +119,8 @@ def glicko(
             max(0.5 if tuning.tau is None else float(tuning.tau), 1e-6),
             2 * volatility,
         )
+    elif games.times is None:
+        volatility = 0.0
     state = np.tile([0.0, constants.most_variance, volatility], (len(games.players), 1))
     overshot = np.flatnonzero(run_glicko(fixtures, waited, constants, state, trace) > _OVERSHOOT_SDS)
     warning = (

@@ -165,9 +165,7 @@ def _scores_by_side(counts: list[Field], family: str, sides: _Sides) -> Roles:
 def _two_sides(fields: list[Field], family: str) -> _Sides | None:
     """The fields under each of a family's two sides, side A first."""
     groups: _Sides = {}
-    challenged = any(field.meaning.rank("rival") == 0 for field in fields) and not any(
-        field.meaning.rank("rival") == 1 for field in fields
-    )
+    challenged = {field.meaning.rank("rival") for field in fields} - {None} == {0}
     for field in fields:
         rank = field.meaning.rank(family)
         # Whoever is not the opponent is the first side, and whoever is not the challenger the second.
