@@ -177,7 +177,7 @@ def trueskill_update(given):
 
 def three_outcome_probabilities(given):
     lead, margin = float(given["rating_difference"]), given["ordered_logit_margin"]
-    davidson = OUTCOMES["logistic"].results(np.array(lead), {"draw_weight": given["davidson_nu"]}, Ending())
+    davidson = OUTCOMES["davidson"].results(np.array(lead), {"draw_weight": given["davidson_nu"]}, Ending())
     # No model uses the other two, which are built on Elo's curve.
     win, loss, even = (elo.expected_score(at) for at in (lead - margin, -lead - margin, lead))
     return {

@@ -32,7 +32,7 @@ from foosrank_pp.backend.fingerprints import fingerprint
 from foosrank_pp.backend.kernels import Symbolic
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.jit import jit
-from foosrank_pp.support.jit_cache import with_disk_cache
+from foosrank_pp.support.jit_cache import code_fingerprint, with_disk_cache
 
 _VECTOR = types.float64[::1]
 _SIGNATURE = types.Tuple((types.float64, types.int64))(_VECTOR, _VECTOR, _VECTOR, types.int64[::1])
@@ -143,7 +143,10 @@ class _InliningLinker(NumbaLinker):  # type: ignore[misc]
 
 def _machine_code(inputs: list[Symbolic], outputs: list[Symbolic]) -> Any:
     graph_name = fingerprint(inputs, outputs)
-    key = graph_name and hashlib.sha256(repr((graph_name, _TOOLS)).encode()).hexdigest()
+    key = (
+        graph_name
+        and hashlib.sha256(repr((graph_name, _TOOLS, code_fingerprint(_write))).encode()).hexdigest()
+    )
     if key in _compiled:
         return _compiled[key]
     scope = {"__name__": __name__, "np": np, "carray": numba.carray, "pointer": _pointer, "write": _write}

@@ -1,9 +1,6 @@
 """Numba functions as PyTensor operations."""
 
-import hashlib
-import inspect
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +9,8 @@ from pytensor.gradient import DisconnectedType, grad_undefined
 from pytensor.graph.basic import Apply
 from pytensor.graph.op import Op
 from pytensor.link.numba.dispatch.basic import register_funcify_and_cache_key
+
+from foosrank_pp.support.jit_cache import code_fingerprint
 
 type Symbolic = Any
 """A PyTensor variable."""
@@ -32,8 +31,7 @@ class Kernel(Op):  # type: ignore[misc]
 
     @property
     def fingerprint(self) -> str:
-        source = Path(inspect.getfile(inspect.unwrap(self.function))).read_bytes()
-        return hashlib.sha256(self.name.encode() + source).hexdigest()
+        return code_fingerprint(self.function)
 
     def make_node(self, *inputs: Any) -> Any:
         outputs = [pt.tensor(dtype="float64", shape=(None,) * rank) for rank in self.ranks]

@@ -12,6 +12,7 @@ from foosrank_pp.declarations import own
 from foosrank_pp.declarations.chains import chain
 from foosrank_pp.declarations.data import Nodes, Predictors, data
 from foosrank_pp.declarations.ops import Symbolic
+from foosrank_pp.declarations.quick import sparse_product
 from foosrank_pp.records.logs import Log
 from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.specs.design import Chain, Design
@@ -104,4 +105,4 @@ def _rows(latent: Chain, values: Symbolic, use: str) -> Symbolic:
     row = data(f"{use}_row", latent.row, use)
     node = data(f"{use}_node", latent.timeline.node_of_use, use)
     weight = data(f"{use}_weight", latent.uses.weight, use)
-    return pt.zeros(pm.modelcontext(None)["member_row"][-1] + 1)[row].inc(weight * values[node])
+    return sparse_product(weight, row, node, values, pm.modelcontext(None)["member_row"][-1] + 1)

@@ -16,6 +16,8 @@ ROUGH = 1.25
 
 # A game with this many times the prior's precision is summed over d itself, not over L's derivatives.
 _OVERWHELMING = 5.0
+# So far from the mode only an enormously wide prior is left, and the steps grow so as to cross it.
+_EVEN_POINTS, _WIDENING = 2000, 1.01
 
 
 @inline
@@ -26,10 +28,10 @@ def posterior_mode(
     # Widening the prior by the power has the same effect on the mode.
     at, variance = mean, variance * power
     value, slope, curvature = likelihood(at, x, y, shape)
-    # The likelihood is log-concave, so its tangent at the mean brackets the mode.
+    # The likelihood is log-concave, or nearly, so its tangent at the mean brackets the mode.
     low, high = min(at, at + variance * slope), max(at, at + variance * slope)
-    for _ in range(2000):
-        precision = 1 / variance + curvature
+    for _ in range(300):
+        precision = 1 / variance + max(curvature, 0.0)
         step = (slope - (at - mean) / variance) / precision
         if step * step * precision * power <= 1:
             break
@@ -59,7 +61,8 @@ def integrate(
     """
     if variance == 0:
         value, slope, curvature = likelihood(mean, x, y, shape)
-        return power * value, power * slope, power * curvature
+        # Newton's method needs a curvature that is not negative, more than one that is exact.
+        return power * value, power * slope, power * max(curvature, 0.0)
     centre, peak, peak_slope, peak_curvature = posterior_mode(likelihood, mean, variance, x, y, shape, power)
     half_precision = 0.5 / variance
     peak -= half_precision * (centre - mean) ** 2
@@ -67,14 +70,16 @@ def integrate(
     negligible = -13.0 / (step * step)
     mass, first, second = 1.0, 0.0, peak_curvature
     shift, square = 0.0, 0.0
-    for stride in (spacing, -spacing):
-        at, height = centre, 0.0
+    for direction in (1.0, -1.0):
+        at, height, points, width = centre, 0.0, 0, 1.0
         while height > negligible:
-            at += stride
+            points += 1
+            at += direction * spacing * width
+            before, width = width, width * (_WIDENING if points > _EVEN_POINTS else 1.0)
             value, slope, curvature = likelihood(at, x, y, shape)
             value, slope, curvature = power * value, power * slope, power * curvature
             height = value - half_precision * (at - mean) ** 2 - peak
-            weight = math.exp(height)
+            weight = math.exp(height) * (before + width) / 2
             mass += weight
             first += weight * (slope - peak_slope)
             second += weight * (curvature - (slope - peak_slope) ** 2)

@@ -1,6 +1,7 @@
 """A `Fit` to and from its netCDF file, which holds the draws, the games and every setting.
 
-The keys here are a stored format. Version 2 added terms, counts and columns; version 1 reads as having none.
+The keys here are a stored format. Version 1 has no terms, counts or columns, and reads as having none. Before
+version 3, draws under Elo's curve were Davidson's.
 """
 
 from pathlib import PureWindowsPath
@@ -19,7 +20,7 @@ from foosrank_pp.specs.design import Design
 from foosrank_pp.specs.specification import Specification
 from foosrank_pp.support.files import PathLike
 
-KIND, VERSION = "ratings", 2
+KIND, VERSION = "ratings", 3
 _PLAIN = ("engine", "seed", "cpu_seconds", "sampler_settings")
 _ARRAYS = (
     "members",
@@ -102,9 +103,10 @@ def save(fit: Fit, path: PathLike) -> None:
 
 
 def from_saved(tree: xr.DataTree, header: dict[str, Any]) -> Fit:
-    design = Design(
-        _log_from(tree["games"], header["games"]), Specification.from_json(header["specification"])
-    )
+    saved = header["specification"]
+    if header["format_version"] < 3 and "draw_weight" in saved["parameters"]:
+        saved = saved | {"model": "davidson", "outcome": "davidson"}
+    design = Design(_log_from(tree["games"], header["games"]), Specification.from_json(saved))
     idata = tree.drop_nodes("games")
     idata.attrs = {}
     return Fit(

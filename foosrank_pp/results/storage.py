@@ -16,7 +16,7 @@ from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import PathLike, replacing
 from foosrank_pp.support.interrupts import abrupt_interrupt
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """The newest that any kind of fit has. A header states its own, or is at version 1."""
 _HEADER = "foosrank_pp"
 _HEAP_MARK = b"GCOL\x01\0\0\0"

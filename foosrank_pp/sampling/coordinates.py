@@ -14,9 +14,9 @@ from pytensor import shared
 from pytensor.graph.replace import graph_replace
 from scipy.linalg import block_diag
 
-from foosrank_pp.backend.fusing import fuse
 from foosrank_pp.declarations.build import declare, declare_with_predictors
 from foosrank_pp.declarations.ops import Symbolic
+from foosrank_pp.declarations.quick import sparse_product
 from foosrank_pp.records.logs import Log
 from foosrank_pp.sampling.backend import (
     Target,
@@ -82,7 +82,7 @@ class Whitened:
         logp, *values = self._at_position([model.logp(), *variables.values()])
         named = dict(zip(variables, values, strict=True))
         self._bind = compile_posterior(
-            model, self._position, fuse(logp + jacobian), named, lambda _: np.zeros(self._size)
+            model, self._position, logp + jacobian, named, lambda _: np.zeros(self._size)
         )
 
     def _take(self, *shape: int) -> Symbolic:
@@ -112,7 +112,7 @@ class Whitened:
 
     def _product(self, chain: Chain, matrix: str, values: Symbolic, like: Symbolic) -> Symbolic:
         rows, columns = (self._pilot(chain, f"{matrix}_{index}") for index in ("rows", "columns"))
-        return pt.zeros(like.shape[0])[rows].inc(self._pilot(chain, matrix) * values[columns])
+        return sparse_product(self._pilot(chain, matrix), rows, columns, values, like.shape[0])
 
     def _place_chains(self, chains: Sequence[Chain]) -> Symbolic:
         """Give each chain its values, in the order that `Pilot` describes. Returns the log Jacobian."""

@@ -21,7 +21,11 @@ class OutcomeRow:
     """Whether scores must be whole numbers."""
     draw_parameter: str | None = None
     """Learned only where the log has draws."""
+    with_draws: str = ""
+    """What `draw_parameter` adds to the formula."""
 
+
+_DRAW_WEIGHT = Parameter("draw_weight", log_normal(0.3, 1.5), "draws per win between equals", points=0)
 
 OUTCOME_ROWS = {
     row.name: row
@@ -95,18 +99,26 @@ OUTCOME_ROWS = {
         ),
         OutcomeRow(
             "logistic",
-            "A wins with chance 1 / (1 + 10^(−difference / 400))",
+            "A's expected score is 1 / (1 + 10^(−difference / 400))",
             "result",
             draw_parameter="draw_weight",
-            parameters=(
-                Parameter("draw_weight", log_normal(0.3, 1.5), "draws per win between equals", points=0),
-            ),
+            parameters=(_DRAW_WEIGHT,),
+            with_draws="a draw is half a win, and P(draw)² = draw_weight² × P(win) × P(loss)",
+        ),
+        OutcomeRow(
+            "davidson",
+            "A wins a decisive game with chance 1 / (1 + 10^(−difference / 400))",
+            "result",
+            draw_parameter="draw_weight",
+            parameters=(_DRAW_WEIGHT,),
+            with_draws="P(draw)² = draw_weight² × P(win) × P(loss)",
         ),
         OutcomeRow(
             "probit",
-            "A wins with chance Φ(difference / 315.1)",
+            "the gap in performance is Normal(difference, 315.1), and A wins if it is above 0",
             "result",
             draw_parameter="draw_margin",
+            with_draws="but a gap within draw_margin of 0 is a draw",
             parameters=(
                 Parameter("draw_margin", log_normal(60, 1.2), "a performance gap below this is a draw"),
             ),

@@ -281,6 +281,7 @@ MODELS = {
         Row("glicko", "logistic", _TWO_SIDED, "results under Elo's curve"),
         Row("bradley-terry", "logistic", _TWO_SIDED, "the same with static skill", dynamic=False),
         Row("thurstone", "probit", _TWO_SIDED, "results under the normal curve"),
+        Row("davidson", "davidson", (), "results, with gaps measured in decisive games"),
         Row("placings", "placings", ("placings",), "finishing orders (Plackett-Luce)"),
     )
 }

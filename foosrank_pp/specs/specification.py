@@ -142,6 +142,7 @@ class Specification:
         ]
         lines += [f"total = {summed([], 'total')}"] if "total" in self.outcome_row.predictors else []
         lines += [self.outcome_row.formula + (f", {self.rules}" if self.rules else "")]
+        lines += [self.outcome_row.with_draws] if self.outcome_row.draw_parameter in self.parameters else []
         lines += [t.formula for t in self.terms if not isinstance(t, Effect | Latent | Sharpness)]
         lines += [f"each game's likelihood has the power {self.weight}"] if self.weight else []
         lines += ["and your own variables and observations"] if self.extended else []

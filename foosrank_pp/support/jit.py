@@ -6,7 +6,7 @@ from functools import update_wrapper
 from typing import Any, cast
 
 # No fastmath: it rounds fresh and cached code differently, so one seed would give two results.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _lock = threading.RLock()
 
 
@@ -25,7 +25,7 @@ class _Deferred:
 
                 from foosrank_pp.support.jit_cache import with_disk_cache
 
-                self._made = with_disk_cache(numba.njit(**_OPTIONS, **self._options)(self._function))
+                self._made = with_disk_cache(numba.njit(**OPTIONS, **self._options)(self._function))
         return self._made
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import gammaln, log_expit, log_ndtr, logsumexp, softmax
+from scipy.special import expit, gammaln, log_expit, log_ndtr, logsumexp, softmax
 from scipy.stats import nbinom, poisson
 
 import foosrank_pp as fr
 from foosrank_pp.reference.observations import each_game
 from foosrank_pp.reference.outcomes import OUTCOMES
+from foosrank_pp.reference.outcomes.base import Ending
 from foosrank_pp.reference.quadrature import EXACT, ROUGH
 
 MEANS = st.one_of(st.floats(-1000, 1000), st.floats(-30_000, 30_000))
@@ -80,7 +81,31 @@ def test_davidson(mean, sd, result, weight, power):
         logs = np.stack([d * np.log(10) / 800, np.full(len(d), np.log(weight)), -d * np.log(10) / 800])
         return logs[1 - result] - np.logaddexp.reduce(logs)
 
+    assert_update("davidson", (result, weight), log_likelihood, mean, sd, power)
+
+
+def elo_chances(d, weight):
+    """Draws on Elo's scale, by the closed form. An underdog's chance follows from Davidson's rule."""
+    p, q = expit(np.abs(d) * np.log(10) / 400), expit(-np.abs(d) * np.log(10) / 400)
+    draw = 4 * p * q / (1 + np.sqrt((p - q) ** 2 + 16 * p * q / weight**2))
+    favourite = p - draw / 2
+    upset = (draw / weight) ** 2 / favourite
+    return np.array([np.where(d > 0, favourite, upset), draw, np.where(d > 0, upset, favourite)])
+
+
+@given(st.floats(-3000, 3000), st.floats(1, 1000), RESULTS, st.floats(1e-6, 4), POWERS)
+def test_draws_on_elos_scale(mean, sd, result, weight, power):
+    def log_likelihood(d):
+        return np.log(elo_chances(d, weight)[1 - result])
+
     assert_update("logistic", (result, weight), log_likelihood, mean, sd, power)
+
+
+@given(st.floats(-2000, 2000), st.floats(1e-6, 200))
+def test_the_expected_score_is_elos_however_many_games_are_drawn(lead, weight):
+    win, draw, loss = OUTCOMES["logistic"].results(np.array(lead), {"draw_weight": weight}, Ending())
+    assert win + draw / 2 == pytest.approx(1 / (1 + 10 ** (-lead / 400)))
+    assert draw**2 == pytest.approx(weight**2 * win * loss)
 
 
 @given(MEANS, SDS, RESULTS, st.sampled_from([1e-3, 0.3, 40, 900]))

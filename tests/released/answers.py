@@ -118,7 +118,7 @@ RATINGS = {
     "foosrank": ("foosrank", "foosrank", FIXED | RULES),
     "foosrank-fft": ("foosrank", "foosrank-fft", FIXED | RULES),
     "joint, races": ("mcmc", "joint", FIXED | {"period": "week"}),
-    "joint, results": ("thurstone", "joint", FIXED | {"model": "glicko", "draw_probability": 0.2}),
+    "joint, results": ("thurstone", "joint", FIXED | {"model": "davidson", "draw_probability": 0.2}),
     "joint, placings": ("placings", "joint", FIXED),
     "joint, finishers": ("placings", "joint", FIXED | {"non_finishers": "omit", "period": "month"}),
     "elo": ("glicko", "elo", {}),
@@ -157,7 +157,8 @@ POINT = {
 
 
 def built(name):
-    return fr.Model(**MODELS[name]).build(saved(name).games)
+    static = {"drift": 0} if name == "bradley-terry" else {}
+    return fr.Model(**MODELS[name] | {"name": saved(name).model} | static).build(saved(name).games)
 
 
 def log_density(name):

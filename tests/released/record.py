@@ -1,7 +1,7 @@
 """Record what a checkout of foosrank-pp does, for the tests beside this file to hold later code to.
 
     git worktree add ../released 74dc6f6
-    python -m tests.released.record ../released [fits] [answers] [surface]
+    python -m tests.released.record ../released [fits] [answers]
 
 Record only from a released commit: a record of the code under test proves nothing. Saved fits that
 already exist are kept.
@@ -43,10 +43,6 @@ def main(checkout, *parts):
         from tests.released import answers
 
         write_record("answers", answers.record())
-    if not parts or "surface" in parts:
-        from tests.released import surface
-
-        write_record("surface", surface.record())
 
 
 if __name__ == "__main__":

@@ -47,7 +47,10 @@ def differences(asked, released, integrated=False):
 
 
 def is_corrected(section, question):
-    """The release forecast a past game at the last day's scoring rate, whatever the scoring trend."""
+    """The release forecast a past game at the last day's scoring rate, whatever the scoring trend; and it
+    read the ratings of Elo and Glicko, in which a draw is half a win, as gaps in decisive games."""
+    if section.startswith(("rate elo", "rate glicko")):
+        return question in ("singles", "doubles, later", "newcomer")
     return section == "fit goals" and ", earl" in question and not question.startswith(("board", "better"))
 
 
@@ -110,7 +113,7 @@ def test_a_built_model_has_the_released_log_density(name):
 
 def test_the_files_cover_every_released_model_engine_term_and_period():
     fits = [answers.saved(name) for name in MODELS]
-    assert {fit.model for fit in fits} == {*answers.MODELS} - {"undated", "mcmc", "laplace"}
+    assert {fit.model for fit in fits} == {"foosrank", "goals", "placings", "davidson", "thurstone"}
     assert {fit.engine for fit in fits} == {"mcmc", "laplace"}
     assert {name for fit in fits for name in fit.parameters().index} == set(answers.POINT)
     assert {fit.specification.skill_period for fit in fits} == {"day", "week", "month", None}

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 import foosrank_pp as fr
-from foosrank_pp.backend import compiling, fusing
+from foosrank_pp.backend import compiling
 from foosrank_pp.backend.fingerprints import fingerprint
+from foosrank_pp.declarations import quick
 from foosrank_pp.declarations.build import declare
 from foosrank_pp.reference.learning import learn
 from foosrank_pp.sampling import backend, coordinates, stretching
@@ -41,6 +42,7 @@ MODELS = {
         "side_effect": True,
         "start": CASES["start"]["start"],
     },
+    "davidson": {"name": "davidson"},
     "goals": {
         "name": "goals",
         "dynamics": tuple(sorted(set(DYNAMICS) - set(OF_SKILL))),
@@ -189,17 +191,9 @@ def test_the_single_precision_map_of_large_logs_is_the_same_map(problem, monkeyp
 @given(st.lists(st.floats(-690, 5000), min_size=1, max_size=40))
 def test_series_softplus_matches_the_library(values):
     x = np.array(values)
-    value, slope = fusing.softplus.function(x)
+    value, slope = quick._softplus(x)
     np.testing.assert_allclose(value, np.logaddexp(0, x), rtol=1e-12)
     np.testing.assert_allclose(slope, expit(x), rtol=1e-12)
-
-
-def test_both_patterns_are_found_in_the_declared_graph(problem):
-    from pytensor.graph.traversal import toposort
-
-    model = declare(problem[0], problem[1].specification, centred=True)
-    used = {node.op for node in toposort([fusing.fuse(model.logp())])}
-    assert {fusing.softplus, fusing.sparse_product} <= used
 
 
 def test_one_compiled_model_equals_its_graph_on_any_log():

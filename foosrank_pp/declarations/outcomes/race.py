@@ -16,6 +16,7 @@ from scipy.special import expit
 from foosrank_pp.declarations.data import Predictors, data
 from foosrank_pp.declarations.ops import Symbolic
 from foosrank_pp.declarations.outcomes.shapes import head_starts_of, observe_outcome, two_sided, with_scores
+from foosrank_pp.declarations.quick import softplus
 from foosrank_pp.records.logs import Log
 from foosrank_pp.records.rules import UNFINISHED
 from foosrank_pp.records.scale import DOUBLING_POINTS
@@ -53,7 +54,7 @@ def _logp(
     unfinished = pt.eq(target, UNFINISHED)
     possible = pt.where(unfinished, pt.eq(x + y, total), final) & (pt.minimum(gained_a, gained_b) >= 0)
     log_paths = pt.where(possible, pt.where(unfinished, binomln(goals, gained_a), paths), -np.inf)
-    return log_paths + gained_a * odds - goals * pt.softplus(odds)
+    return log_paths + gained_a * odds - goals * softplus(odds)
 
 
 def _draw(

@@ -1,17 +1,9 @@
-"""Quicker kernels for the two patterns that dominate a gradient, swapped into the declared graph.
-
-The swap is by structure, so whatever the declaration says is still what is sampled.
-"""
+"""Quick operations for the two steps that dominate a gradient. Only our own declarations use them."""
 
 import math
 
 import numpy as np
-import pytensor.scalar as ps
 import pytensor.tensor as pt
-from pytensor.graph.replace import graph_replace
-from pytensor.graph.traversal import toposort
-from pytensor.tensor.elemwise import Elemwise
-from pytensor.tensor.subtensor import AdvancedIncSubtensor, AdvancedSubtensor
 
 from foosrank_pp.backend.kernels import Kernel, Symbolic
 from foosrank_pp.support.arrays import Floats, Integers
@@ -62,42 +54,21 @@ def _sparse_product(
     return total
 
 
-softplus = Kernel(_softplus, (1, 1), lambda _, outputs, bars: {0: bars[0] * outputs[1]})
-sparse_product: Kernel = Kernel(
+_softplus_op = Kernel(_softplus, (1, 1), lambda _, outputs, bars: {0: bars[0] * outputs[1]})
+_product_op: Kernel = Kernel(
     _sparse_product,
     (1,),
-    lambda inputs, _, bars: {0: sparse_product(bars[0], inputs[1], inputs[3], inputs[2], inputs[0].shape)},
+    lambda inputs, _, bars: {0: _product_op(bars[0], inputs[1], inputs[3], inputs[2], inputs[0].shape)},
 )
 
 
-def _made_by(variable: Symbolic, scalar_op: type) -> bool:
-    node = variable.owner
-    return node is not None and isinstance(node.op, Elemwise) and isinstance(node.op.scalar_op, scalar_op)
+def softplus(x: Symbolic) -> Symbolic:
+    """ln(1 + eˣ). PyMC also calls a log probability on batches, and on a single game."""
+    return _softplus_op(x)[0] if x.type.broadcastable == (False,) else pt.softplus(x)
 
 
-def _replacement(variable: Symbolic) -> Symbolic | None:
-    node = variable.owner
-    if getattr(variable, "ndim", None) != 1:
-        return None
-    if _made_by(variable, ps.Softplus):
-        return softplus(node.inputs[0])[0]
-    # base[rows] += weights × values[columns], where the weights are data
-    if (
-        isinstance(node.op, AdvancedIncSubtensor)
-        and not node.op.set_instead_of_inc
-        and _made_by(node.inputs[1], ps.Mul)
-    ):
-        base, product, rows = node.inputs
-        weights, picked = product.owner.inputs
-        if weights.owner is None and picked.owner and isinstance(picked.owner.op, AdvancedSubtensor):
-            values, columns = picked.owner.inputs
-            unsigned = (pt.cast(indices, "uint32") for indices in (columns, rows))
-            return base + sparse_product(values, weights, *unsigned, base.shape)
-    return None
-
-
-def fuse(logp: Symbolic) -> Symbolic:
-    for node in toposort([logp]):
-        if (better := _replacement(node.outputs[0])) is not None:
-            return fuse(graph_replace(logp, {node.outputs[0]: better}))
-    return logp
+def sparse_product(
+    weights: Symbolic, rows: Symbolic, columns: Symbolic, values: Symbolic, size: Symbolic
+) -> Symbolic:
+    """A matrix with `size` rows, given by its entries, times `values`. No index may be negative."""
+    return _product_op(values, weights, pt.cast(columns, "uint32"), pt.cast(rows, "uint32"), pt.stack([size]))
