@@ -60,6 +60,10 @@ class LogOptions:
     drop_duplicates: Annotated[
         bool, _option("--drop-duplicates", "Leave out the copies in a log exported twice.")
     ] = False
+    keep_fields: Annotated[
+        list[str] | None,
+        _option("--keep-fields", "Nested field of a log of votes to read; may be repeated.", "NAME"),
+    ] = None
 
     def read(self) -> Games | Placings:
         """Read the log and say how it was understood. Its warnings are left to the command."""

@@ -91,7 +91,7 @@ def result(text: str) -> float:
     """+1, 0 or -1 for a win, draw or loss from one side's point of view."""
     text = _ASIDE.sub(" ", text).strip()
     meaning, word, value = meaning_of(text), plain(text), score(text)
-    if (meaning.known and meaning.kinds == {"draw"}) or re.fullmatch("[dx=]|both.?bad", word) or value == 0.5:
+    if (meaning.known and meaning.kinds == {"draw"}) or re.fullmatch("[dx=]", word) or value == 0.5:
         return 0
     if (meaning.only() and meaning.tags == (WINNER,)) or word == "won" or re.fullmatch(shapes.YES, word):
         return 0 if word == "t" else 1

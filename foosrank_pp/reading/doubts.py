@@ -42,7 +42,7 @@ def raise_doubts(draft: Draft, table: Table, layout: Layout, findings: Findings,
         _of_rankings(draft, table, layout, unused)
         if not layout.measures and "loser" in layout:
             _of_lone_winners(draft, table, layout)
-        if not layout.measures and layout.side_roles:
+        if not layout.measures and layout.side_roles and not layout.votes:
             _of_counts(draft, table, layout, unused, findings)
 
 

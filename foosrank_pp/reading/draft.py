@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from foosrank_pp.records.logs import Games, Placings, SideMarking
 from foosrank_pp.support.arrays import Flags, Floats, Integers, Times, starts_from_sizes, take_rows
 
-_PER_GAME = ("game_sizes", "lines", "times", "neutral", "events", "file_of_game", "counts")
+_PER_GAME = ("game_sizes", "lines", "times", "neutral", "events", "file_of_game", "counts", "strengths")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,6 +29,8 @@ class Draft:
     """The name of each event; None for two-sided games."""
     file_of_game: Integers | None = None
     counts: Integers | None = None
+    strengths: Floats | None = None
+    """How strong each verdict is, where they come in degrees."""
     marking: SideMarking | None = None
 
     def __len__(self) -> int:

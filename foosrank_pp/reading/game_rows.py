@@ -14,6 +14,7 @@ from foosrank_pp.reading.limits import MOST_SETS
 from foosrank_pp.reading.options import Settings
 from foosrank_pp.reading.roster import Roster
 from foosrank_pp.reading.table import Table
+from foosrank_pp.reading.votes import strengths
 from foosrank_pp.reading.winners import require_winners, stated_results
 from foosrank_pp.support.arrays import Flags, Floats, starts_from_sizes
 from foosrank_pp.support.errors import counted
@@ -24,7 +25,8 @@ def read_lineups(table: Table, layout: Layout, roster: Roster, findings: Finding
     assert layout.side_roles is not None
     members, sizes = roster.sides(table, [layout[role] for role in layout.side_roles], findings)
     row_of_member = np.repeat(np.arange(len(table)), sizes.sum(axis=1))
-    repeats = np.flatnonzero(roster.repeats(members, row_of_member))
+    # Arenas do set a model against itself.
+    repeats = np.flatnonzero(roster.repeats(members, row_of_member) & (not layout.votes))
     findings.reject_lines(
         table.lines[row_of_member[repeats]],
         lambda k: (
@@ -72,6 +74,17 @@ def read_game_rows(
         )
 
     played = ~np.isnan(scores[..., 0]) & findings.is_sound(table.lines)[:, None]
+    if layout.votes:
+        itself = np.zeros(len(table), bool)
+        itself[draft.rows[roster.repeats(draft.members, draft.rows)]] = True
+        if total := (played if counts is None else counts * played)[itself].sum():
+            findings.note(
+                f"passed over {counted(total, 'vote')} on a model against itself: "
+                f"{at_lines(table.lines[itself], 3)}."
+            )
+        played &= ~itself[:, None]
+    for column in [] if layout.measures or "loser" in layout else layout["result"] or layout["winner"]:
+        draft = replace(draft, strengths=strengths(table.columns[column]))
     if counts is None and (played.sum(axis=1) > 1).any():
         findings.note("each set is read as a game of its own.")
     draft = replace(draft.take(np.nonzero(played)[0]), outcomes=scores[played].ravel())
@@ -84,7 +97,7 @@ def _tallies(table: Table, layout: Layout, findings: Findings) -> Floats:
     unfilled = table.blank(layout.outcome_columns)
     for kind, role in enumerate(("wins_a", "wins_b", "draws")):
         for column in layout[role]:
-            counts[:, kind] = table.columns[column].map(lambda text: cells.count(text or "0"))
+            counts[:, kind] += table.columns[column].map(lambda text: cells.count(text or "0"))
             findings.reject_cells(table, np.isnan(counts[:, kind]) | unfilled, column, cells.EXPECTED_COUNT)
     games = counts.sum(axis=1)
     if counts.max(initial=0) == 1 and np.mean(games == 1) > 0.8:

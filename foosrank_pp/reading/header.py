@@ -12,6 +12,7 @@ from foosrank_pp.reading.options import Settings
 from foosrank_pp.reading.spellings import name_key
 from foosrank_pp.reading.table import Table
 from foosrank_pp.reading.vocabulary import meaning_of
+from foosrank_pp.reading.votes import voted_columns
 from foosrank_pp.support.errors import InputError
 
 _ROWS_SEARCHED = 50
@@ -78,6 +79,8 @@ def _header_row(rows: list[list[str]], settings: Settings) -> int | None:
         hits = [len(named.intersection(map(name_key, row))) for row in rows]
         if max(hits):
             return hits.index(max(hits))
+    if voted_columns(rows[0]):
+        return 0
     merits = [_recognised(row) for row in rows]
     usual = int(np.median([_filled(row) for row in rows]))
     first_full = next(at for at, row in enumerate(rows) if _filled(row) >= usual)

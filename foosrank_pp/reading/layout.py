@@ -26,7 +26,7 @@ OUTCOME_ROLES = (*SCORE_ROLES, "result", "result_b", "draw", "wins_a", "wins_b",
 _ENTRANT_ROLES = ("event", "player", "team", "place", "place_of", "points", "time")
 _SIDE_NAMES = tuple(role for pair in SIDE_ROLES for role in pair)
 _ROLES = ("date", *_ENTRANT_ROLES, *_SIDE_NAMES, *OUTCOME_ROLES, "neutral", "venue", "count")
-SINGLE_ROLES = (*OUTCOME_ROLES[4:], "team", "time", "neutral", "venue", "count")
+SINGLE_ROLES = (*OUTCOME_ROLES[4:-1], "team", "time", "neutral", "venue", "count")
 _ORDINAL = re.compile(r"([1-9]\d{0,3})(?:st|nd|rd|th)")
 ROLES_HELP = f"Write ROLE=HEADER with the roles {', '.join(_ROLES)}, target, a_wins, 1st, 2nd and so on."
 _UNUSED = ("", "-", "_")
@@ -47,6 +47,8 @@ class Layout:
     """What the winner's column says when side A won, where the headers do not tell."""
     event_per_line: bool = False
     """Whether the entrants of an event share a line, as they do once a wide table is unfolded."""
+    votes: bool = False
+    """Whether the sides are models or items that were voted on."""
 
     def __getitem__(self, role: str) -> list[int]:
         return self.roles.get(role, [])

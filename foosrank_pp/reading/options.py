@@ -30,6 +30,7 @@ class Settings:
     lowest_wins: bool | None = None
     skip_bad_rows: bool = False
     drop_duplicates: bool = False
+    keep_fields: Sequence[str] = ()
     guests: Sequence[str] = ()
     """Names that stand for any visitor, and so may come twice in a game. The caller tells them apart."""
     on_trial: bool = False

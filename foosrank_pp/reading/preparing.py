@@ -22,6 +22,7 @@ from foosrank_pp.reading.recognition import recognise
 from foosrank_pp.reading.spellings import name_key
 from foosrank_pp.reading.table import Table
 from foosrank_pp.reading.unfolding import unfolded
+from foosrank_pp.reading.votes import voted_columns
 from foosrank_pp.support.errors import InputError, counted, listing
 
 _ROWS_COMPARED = 100
@@ -94,6 +95,8 @@ def _understood(table: Table, settings: Settings) -> Prepared:
         layout = stated_layout(stated, table, settings.fixtures)
     else:
         layout = recognise(table.take(chosen_rows(table, settings.where or ())), settings.fixtures)
+    if layout.side_roles and {*layout.name_columns} == {*(voted_columns(table.headers or ()) or ())}:
+        layout = replace(layout, votes=True)
     unused = [c for c, cells in enumerate(table.columns) if c not in layout.used and cells.sample]
     rest = f"; other columns: {listing(map(table.header, unused), len(unused))}" if unused else ""
     findings.note(f"read as {as_setting(layout.spelled(table))}{rest}")

@@ -24,7 +24,7 @@ from foosrank_pp.reading.preparing import Prepared, prepare
 from foosrank_pp.reading.roster import Roster
 from foosrank_pp.reading.sources import Source, tables_of
 from foosrank_pp.reading.table import Table
-from foosrank_pp.records.logs import Games, Placings
+from foosrank_pp.records.logs import TEAM_JOINER, Games, Placings
 from foosrank_pp.support.arrays import starts_from_sizes
 from foosrank_pp.support.errors import InputError, counted, listing
 
@@ -50,6 +50,7 @@ def read(
     lowest_wins: bool | None = None,
     skip_bad_rows: bool = False,
     drop_duplicates: bool = False,
+    keep_fields: Sequence[str] | None = None,
 ) -> Games | Placings:
     """Read one log of games or placings, in order of play.
 
@@ -85,6 +86,8 @@ def read(
         Count the rows that cannot be read in a warning, instead of refusing the log.
     drop_duplicates
         Leave out the copies in a log that was exported more than once.
+    keep_fields
+        Nested fields or long answers that a log of votes should keep as columns.
 
     Returns
     -------
@@ -110,6 +113,7 @@ def read(
         lowest_wins=lowest_wins,
         skip_bad_rows=skip_bad_rows,
         drop_duplicates=drop_duplicates,
+        keep_fields=[keep_fields] if isinstance(keep_fields, str) else keep_fields or (),
     )
     sources = [*(source if isinstance(source, list | tuple) else [source]), *more_sources]
     return read_with(sources, settings)
@@ -118,7 +122,7 @@ def read(
 def read_with(sources: Sequence[Source], settings: Settings) -> Games | Placings:
     if not sources:
         raise InputError("No log was given. Name at least one file.")
-    tables = [tables_of(source, settings.encoding) for source in sources]
+    tables = [tables_of(source, settings.encoding, settings.keep_fields) for source in sources]
     try:
         return log_of([part for own in tables for part in prepare(own, settings)], settings)
     except Question as question:
@@ -150,6 +154,10 @@ def log_of(parts: list[Prepared], settings: Settings) -> Games | Placings:
     separator = settings.team_separator
     if separator is None and all(part.table.roles for part in parts):
         separator = "none"
+    votes = all(part.layout.votes for part in parts)
+    if separator is None and votes:
+        # The name of a model may hold a slash or a plus.
+        separator = TEAM_JOINER
     roster = Roster(named, separator, read_aliases(settings.aliases), settings.guests)
     drafts = {file: _draft(part, roster, settings) for file, part in enumerate(parts) if len(part.table)}
     findings = [part.findings for part in parts]
@@ -166,7 +174,9 @@ def log_of(parts: list[Prepared], settings: Settings) -> Games | Placings:
     draft = _merged(drafts, parts, warnings)
     require_within("The log", len(draft), "games")
 
-    copies, exported_twice = find_copies(draft)
+    # Without times, nothing tells a copy from another voter's like opinion.
+    judged = settings.drop_duplicates or not (votes and draft.times is None)
+    copies, exported_twice = find_copies(draft) if judged else (np.zeros(len(draft), bool), False)
     if settings.drop_duplicates:
         (warnings if copies.any() else notes).append(
             f"Dropped {counted(int(copies.sum()), 'repeated game')}."
@@ -184,6 +194,10 @@ def log_of(parts: list[Prepared], settings: Settings) -> Games | Placings:
         draft = draft.take(np.argsort(draft.times, kind="stable"))
     log = draft.to_log(roster.players, files)
     by_game, by_side = columns_of_log(log, draft.rows, [(part.table, part.layout) for part in parts])
+    if isinstance(log, Games):
+        if draft.strengths is not None:
+            by_game["grade"] = draft.strengths * log.result
+        log = replace(log, votes=votes or draft.strengths is not None)
     if log.counts is not None:
         notes.append(f"The rows stand for {counted(log.total_games, 'game')}.")
     warnings += oddities(log)
@@ -239,6 +253,7 @@ def _merged(drafts: dict[int, Draft], parts: list[Prepared], warnings: list[str]
 
     first_rows = starts_from_sizes(np.array([len(part.table) for part in parts]))
     has_counts = any(draft.counts is not None for draft in drafts.values())
+    graded = any(draft.strengths is not None for draft in drafts.values())
 
     def alike(file: int, draft: Draft) -> Draft:
         neutral = np.zeros(len(draft), bool) if draft.neutral is None else draft.neutral
@@ -247,6 +262,7 @@ def _merged(drafts: dict[int, Draft], parts: list[Prepared], warnings: list[str]
             file_of_game=np.full(len(draft), file),
             rows=draft.rows + first_rows[file],
             counts=np.ones(len(draft), np.int64) if has_counts and draft.counts is None else draft.counts,
+            strengths=np.ones(len(draft)) if graded and draft.strengths is None else draft.strengths,
             marking=marking,
             neutral=neutral if marking == "venue" else None,
         )

@@ -1,20 +1,33 @@
 """From a path, a stream or a data frame to tables. A file's content, not its name, tells its format."""
 
 import codecs
+import io
 import logging
 import os
 import re
 import sys
+from collections import deque
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
 
+from foosrank_pp.reading.batches import BYTES_IN_A_BATCH
 from foosrank_pp.reading.delimited import read_delimited
 from foosrank_pp.reading.limits import LIMITS, require_within
-from foosrank_pp.reading.structured import read_frame, read_json, read_parquet, read_pgn
+from foosrank_pp.reading.structured import (
+    BY_LINE,
+    read_frame,
+    read_json,
+    read_json_lines,
+    read_parquet,
+    read_pgn,
+)
 from foosrank_pp.reading.table import Table
+from foosrank_pp.reading.votes import voted_columns
 from foosrank_pp.reading.workbook import read_workbook
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import PathLike
@@ -30,19 +43,21 @@ _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*["\[\]{])')
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
-def tables_of(source: Source, encoding: str | None = None) -> list[Table]:
+def tables_of(source: Source, encoding: str | None = None, kept_fields: Collection[str] = ()) -> list[Table]:
     """The tables in a source: one, or one for each sheet."""
     if isinstance(source, pd.DataFrame):
-        return [read_frame("data frame", source)]
+        return [read_frame("data frame", source, kept_fields)]
+    if isinstance(source, str | os.PathLike) and not encoding and (table := _streamed(source, kept_fields)):
+        return [table]
     name, content = _content(source)
     if isinstance(content, str) and _PGN_START.match(content[:100].encode(errors="replace")):
         content = content.encode(errors="backslashreplace")
     if isinstance(content, str):
-        return _tables_of_text(name, content.removeprefix("\ufeff"))
+        return _tables_of_text(name, content.removeprefix("\ufeff"), kept_fields)
     if content.startswith(_WORKBOOK_STARTS):
         return read_workbook(name, content)
     if content.startswith(b"PAR1"):
-        return [read_parquet(name, content)]
+        return [read_parquet(name, io.BytesIO(content), kept_fields)]
 
     if content.startswith(b"\x89HDF"):
         raise InputError(f"{name} is a saved fit, not a log. Give it to standings, predict, check or report.")
@@ -54,7 +69,7 @@ def tables_of(source: Source, encoding: str | None = None) -> list[Table]:
     stated = [_known_encoding(encoding)] if encoding else []
     # A byte-order mark comes before these, since "utf-16" alone does not give the order.
     decoded = UnicodeDammit(content, user_encodings=[*stated, "utf-8", "cp1252", "latin-1"])
-    tables = _tables_of_text(name, decoded.unicode_markup or "")
+    tables = _tables_of_text(name, decoded.unicode_markup or "", kept_fields)
     used = decoded.original_encoding or "utf-8"
     if used in stated or (used.startswith("utf") and (not stated or decoded.detector.sniffed_encoding)):
         return tables
@@ -62,6 +77,33 @@ def tables_of(source: Source, encoding: str | None = None) -> list[Table]:
         f"not {encoding or 'UTF-8'} text, so it was read as {used}. If names look wrong, give `encoding`."
     )
     return [replace(table, warnings=(*table.warnings, warning)) for table in tables]
+
+
+def _streamed(path: PathLike, kept_fields: Collection[str]) -> Table | None:
+    """Parquet, and votes in UTF-8, straight from the disk, since most of such a file may be of no use."""
+    name = os.fsdecode(path)
+    if not os.path.isfile(name):  # noqa: PTH113 - unlike Path.is_file, it never raises
+        return None
+    # Whatever else a file turns out to be, it is dealt with once it has been read whole.
+    with suppress(OSError, UnicodeError), Path(name).open("rb") as file:
+        first = file.readline(BYTES_IN_A_BATCH).removeprefix(codecs.BOM_UTF8)
+        file.seek(0)
+        if first.startswith(b"PAR1"):
+            return read_parquet(name, file, kept_fields)
+        cells = re.findall(r'"(\w+)"\s*:', line := first.decode().strip())
+        if (
+            line.startswith("{")
+            and line.endswith("}")
+            and not line.count("\r")
+            and voted_columns([*{*cells}])
+        ):
+            if name.lower().endswith(BY_LINE) or Path(name).stat().st_size > len(first) + BYTES_IN_A_BATCH:
+                return read_json_lines(name, io.TextIOWrapper(file, "utf-8-sig"), kept_fields)
+        elif not _JSON_START.match(line) and voted_columns(re.split(r"[,;\t|]", line[:10_000])):
+            deque(codecs.iterdecode(iter(lambda: file.read(BYTES_IN_A_BATCH), b""), "utf-8"), maxlen=0)
+            file.seek(0)
+            return read_delimited(name, file, kept_fields)
+    return None
 
 
 def _known_encoding(encoding: str) -> str:
@@ -97,7 +139,7 @@ def _content(source: PathLike | IO[Any]) -> tuple[str, bytes | str]:
     return name, content
 
 
-def _tables_of_text(name: str, text: str) -> list[Table]:
+def _tables_of_text(name: str, text: str, kept_fields: Collection[str]) -> list[Table]:
     if not text or text.isspace():
         raise InputError(f"{name} is empty. Give a file with at least one game.")
     if "\0" in text:
@@ -105,9 +147,8 @@ def _tables_of_text(name: str, text: str) -> list[Table]:
             f"{name} is not text, a workbook or Parquet. Unpack it or save it as CSV; "
             'if it is UTF-16 text, give `encoding="utf-16-le"`.'
         )
-    suffix = Path(name).suffix.lower()
-    by_line = suffix in (".jsonl", ".ndjson")
-    if by_line or suffix == ".json" or _JSON_START.match(text):
-        return read_json(name, text, by_line)
+    if name.lower().endswith((".json", *BY_LINE)) or _JSON_START.match(text):
+        return read_json(name, text, kept_fields)
     # Old DOS programs end a file with Ctrl-Z.
-    return [read_delimited(name, text.removesuffix("\x1a") or "\n")]
+    content = (text.removesuffix("\x1a") or "\n").encode(errors="backslashreplace")
+    return [read_delimited(name, io.BytesIO(content), kept_fields)]

@@ -1,63 +1,72 @@
 """Sources whose cells have types and whose columns have names: JSON, Parquet, PGN and data frames."""
 
+import io
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
+from foosrank_pp.reading.batches import BYTES_IN_A_BATCH, ROWS_IN_A_BATCH, Batches
 from foosrank_pp.reading.limits import require_shape, require_within
 from foosrank_pp.reading.pgn import RESULT, GameText, split_games
 from foosrank_pp.reading.table import Column, Table, cell_text
 from foosrank_pp.support.errors import InputError
 
+BY_LINE = (".jsonl", ".ndjson")
+_RECORDS_IN_A_BATCH = 2000
 _LISTS = (list, tuple, np.ndarray)
 _CONTAINERS = (*_LISTS, dict)
 # Numbers stay as typed, so that the players 7 and 7.0 remain two.
 _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
 
 
-def read_json(name: str, text: str, by_line: bool) -> list[Table]:
+def read_json(name: str, text: str, kept_fields: Collection[str]) -> list[Table]:
     """JSON Lines, or each list of records in a JSON document."""
     try:
         try:
             document = _decode(text)
         except json.JSONDecodeError as error:
-            if by_line or error.msg == "Extra data":
-                return [_json_lines(name, text)]
+            if name.lower().endswith(BY_LINE) or error.msg == "Extra data":
+                return [read_json_lines(name, io.StringIO(text, newline=None), kept_fields)]
             raise InputError(
                 f"{name} line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})."
             ) from error
         note = "A line number here is the position of a record in its list."
         return [
-            replace(_of_records(name, records, range(1, len(records) + 1)), sheet=key, notes=(note,))
+            replace(table, sheet=key, notes=(note, *table.notes))
             for key, records in _record_lists(document).items()
+            for table in [_of_records(name, enumerate(records, 1), kept_fields)]
         ]
     except RecursionError as error:
         raise InputError(f"{name} is nested too deeply to be a log. Give a list of games.") from error
 
 
-def _json_lines(name: str, text: str) -> Table:
-    require_within(name, text.count("\n"), "rows")
-    records, lines, faults = [], [], []
-    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
-        try:
-            if line.strip():
-                records.append(_decode(line))
-                lines.append(number)
-        except json.JSONDecodeError as error:
-            faults.append((number, f"not valid JSON at character {error.colno} ({error.msg})"))
-    if faults and not records:
+def read_json_lines(name: str, lines: Iterable[str], kept_fields: Collection[str]) -> Table:
+    faults = []
+
+    def records() -> Iterator[tuple[int, Any]]:
+        for number, line in enumerate(lines, 1):
+            try:
+                yield number, _decode(line)
+            except json.JSONDecodeError as error:
+                if line.strip():
+                    faults.append((number, f"not valid JSON at character {error.pos + 1} ({error.msg})"))
+            except RecursionError:
+                faults.append((number, "nested too deeply to be a game"))
+
+    table = _of_records(name, records(), kept_fields)
+    if faults and not len(table):
         raise InputError(f"{name} line {faults[0][0]}: {faults[0][1]}. Write one JSON record on each line.")
-    table = _of_records(name, records, lines)
     return replace(table, faults=(*table.faults, *faults))
 
 
@@ -81,18 +90,40 @@ def _record_lists(document: Any) -> dict[str | None, list[Any]]:
     return found or {None: [document]}
 
 
-def _of_records(name: str, records: Sequence[Any], lines: Sequence[int]) -> Table:
-    if records and all(isinstance(record, list) for record in records):
-        require_shape(name, len(records), max(map(len, records)))
-        return Table.of_rows(name, records, np.array(lines))
-    faults = tuple(
-        (line, "not a record with named fields")
-        for line, record in zip(lines, records, strict=True)
-        if not isinstance(record, dict)
-    )
-    named = _flat_columns(name, [record if isinstance(record, dict) else {} for record in records])
-    headers, columns = tuple(header for header, _ in named), tuple(column for _, column in named)
-    return Table(name, columns, np.array(lines, np.int64), headers, faults=faults)
+def _of_records(name: str, numbered: Iterable[tuple[int, Any]], kept_fields: Collection[str] = ()) -> Table:
+    """From records, each with its line."""
+    rest = iter(numbered)
+    head = list(islice(rest, _RECORDS_IN_A_BATCH))
+    if head and all(isinstance(record, list) for _, record in head):
+        head += [(line, record if isinstance(record, list) else [record]) for line, record in rest]
+        require_shape(name, len(head), max(len(record) for _, record in head))
+        return Table.of_rows(name, (record for _, record in head), np.array([line for line, _ in head]))
+    batches = Batches(name, next((list(own) for _, own in head if isinstance(own, dict)), []), kept_fields)
+    lines, faults = [np.zeros(0, np.int64)], []
+    while head:
+        faults += [(line, "not a record with named fields") for line, own in head if type(own) is not dict]
+        records = [record if type(record) is dict else {} for _, record in head]
+        keys = dict.fromkeys(chain.from_iterable(records))
+        require_within(name, len(keys), "columns")
+        named = [_columns_of(key, [record.get(key) for record in records], batches) for key in keys]
+        batches.add(list(chain.from_iterable(named)), len(head))
+        lines.append(np.array([line for line, _ in head]))
+        head = list(islice(rest, _RECORDS_IN_A_BATCH))
+    headers, columns = batches.columns()
+    return Table(name, columns, np.concatenate(lines), headers, notes=batches.notes, faults=tuple(faults))
+
+
+def _columns_of(header: str, cells: list[Any], batches: Batches) -> list[tuple[str, Column]]:
+    """A field's column, or one for each of its parts."""
+    kinds = set(map(type, cells))
+    nested = any(issubclass(kind, _CONTAINERS) for kind in kinds)
+    if batches.leaves_out(header, nested):
+        return []
+    if nested:
+        return _flat_columns(batches.name, [{} if cell is None else {header: cell} for cell in cells])
+    if kinds == {bool}:
+        return [(header, Column.of(["TRUE" if cell else "FALSE" for cell in cells]))]
+    return [(header, _text_column(cells if kinds == {str} else list(map(cell_text, cells))))]
 
 
 def _flat_columns(name: str, records: Sequence[Mapping[str, Any]]) -> list[tuple[str, Column]]:
@@ -104,12 +135,15 @@ def _flat_columns(name: str, records: Sequence[Mapping[str, Any]]) -> list[tuple
                 require_shape(name, len(records), len(cells) + 1)
             cells[header, seen[header]][row] = cell_text(cell)
             seen[header] += 1
-    return [(header, Column.of(_encodable(texts))) for (header, _), texts in cells.items()]
+    return [(header, _text_column(texts)) for (header, _), texts in cells.items()]
 
 
-def _encodable(texts: list[str]) -> list[str]:
-    """JSON can hold half of a surrogate pair, which is no character."""
-    return [text if text.isascii() else text.encode(errors="backslashreplace").decode() for text in texts]
+def _text_column(texts: list[str]) -> Column:
+    try:
+        return Column.of(texts)
+    except UnicodeError:
+        # JSON can hold half of a surrogate pair, which is no character.
+        return Column.of([text.encode(errors="backslashreplace").decode() for text in texts])
 
 
 def _leaves(header: str, value: Any) -> Iterator[tuple[str, Any]]:
@@ -124,19 +158,26 @@ def _leaves(header: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield header, value
 
 
-def read_parquet(name: str, data: bytes) -> Table:
+def read_parquet(name: str, stream: IO[bytes], kept_fields: Collection[str]) -> Table:
     try:
-        file = parquet.ParquetFile(pa.BufferReader(data))
-        require_shape(name, file.metadata.num_rows, file.metadata.num_columns)
-        groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
-        require_within(name, sum(group.total_byte_size for group in groups), "bytes once unpacked")
+        file = parquet.ParquetFile(stream, buffer_size=BYTES_IN_A_BATCH, pre_buffer=False)
+        batches = Batches(name, file.schema_arrow.names, kept_fields)
+        fields = [
+            f.name for f in file.schema_arrow if not batches.leaves_out(f.name, pa.types.is_nested(f.type))
+        ]
+        require_shape(name, file.metadata.num_rows, len(fields))
+        if not batches.are_votes:
+            groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
+            require_within(name, sum(group.total_byte_size for group in groups), "bytes once unpacked")
+        parts = file.iter_batches(
+            ROWS_IN_A_BATCH, columns=fields if batches.left_out else None, use_threads=False
+        )
         # Long ids beside a gap would otherwise be rounded to floats.
-        frame = file.read(use_threads=False).to_pandas(integer_object_nulls=True)
+        return _of_frames((part.to_pandas(integer_object_nulls=True) for part in parts), batches)
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{name} is not a readable Parquet file ({error}). Export it again.") from error
-    return read_frame(name, frame)
 
 
 def read_pgn(name: str, data: bytes) -> Table:
@@ -145,7 +186,7 @@ def read_pgn(name: str, data: bytes) -> Table:
         # The name tells how the file is compressed, and the source may have been a stream.
         (path := Path(folder, Path(name).name or "games")).write_bytes(data)
         games = [(game.line, _tags(game)) for game in split_games(path) if game.tags]
-    table = _of_records(name, [tags for _, tags in games], [line for line, _ in games])
+    table = _of_records(name, games)
     notes = ["only the results are read; `foosrank chess fit` judges the moves."]
     notes += ["a date that lacks its day or month is given the first."] * (b'.??"' in data)
     return replace(table, roles="date=date,colour_a=white,colour_b=black,result=result", notes=tuple(notes))
@@ -161,28 +202,32 @@ def _tags(game: GameText) -> dict[str, str]:
     }
 
 
-def read_frame(name: str, frame: pd.DataFrame) -> Table:
+def read_frame(name: str, frame: pd.DataFrame, kept_fields: Collection[str]) -> Table:
+    batches = Batches(name, list(map(str, frame.columns)), kept_fields)
+    if not batches.are_votes:
+        require_shape(name, *frame.shape)
+    step = ROWS_IN_A_BATCH if batches.are_votes else len(frame) + 1
+    table = _of_frames((frame.iloc[at : at + step] for at in range(0, len(frame), step)), batches)
+    return replace(table, headers=None) if isinstance(frame.columns, pd.RangeIndex) else table
+
+
+def _of_frames(frames: Iterable[pd.DataFrame], batches: Batches) -> Table:
     """Rows are numbered as in a CSV file of the frame: the first is line 2."""
-    require_shape(name, *frame.shape)
-    if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex):
-        frame = frame.reset_index(allow_duplicates=True)
-    named: list[tuple[str, Column]] = []
-    for label, series in frame.items():
-        header = " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
-        if series.dtype == object:
-            cells = series.tolist()
-            if any(isinstance(cell, _CONTAINERS) for cell in cells):
-                named += _flat_columns(name, [{header: cell} for cell in cells])
-            else:
-                named.append((header, Column.of(_encodable([cell_text(cell) for cell in cells]))))
-        else:
-            named.append((header, _typed_column(series)))
-    headers = tuple(header for header, _ in named)
-    # A frame read without a header, or with a title in its place, has any header among its rows.
-    unnamed = sum(header.startswith("Unnamed: ") for header in headers)
-    headless = isinstance(frame.columns, pd.RangeIndex) or 2 * unnamed > len(headers)
-    columns = tuple(column for _, column in named)
-    return Table(name, columns, np.arange(len(frame)) + 2, None if headless else headers)
+    for frame in frames:
+        indexed = any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex)
+        named: list[tuple[str, Column]] = []
+        for label, series in (frame.reset_index(allow_duplicates=True) if indexed else frame).items():
+            header = " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+            if series.dtype == object:
+                named += _columns_of(header, series.tolist(), batches)
+            elif not batches.leaves_out(header, bulky=False):
+                named.append((header, _typed_column(series)))
+        batches.add(named, len(frame))
+    headers, columns = batches.columns()
+    # A frame read with a title in the place of its header has the header among its rows.
+    titled = 2 * sum(header.startswith("Unnamed: ") for header in headers) > len(headers)
+    lines = np.arange(batches.rows) + 2
+    return Table(batches.name, columns, lines, None if titled else headers, notes=batches.notes)
 
 
 def _typed_column(series: "pd.Series[Any]") -> Column:

@@ -58,7 +58,12 @@ class Column:
     @classmethod
     def stacked(cls, columns: Sequence[Self]) -> Self:
         """One below the other."""
-        return columns[0] if len(columns) == 1 else cls.of(pa.concat_arrays([c.cells for c in columns]))
+        if len(columns) == 1:
+            return columns[0]
+        merged = pa.concat_arrays([column.values for column in columns]).dictionary_encode()
+        places = np.split(merged.indices.to_numpy(), np.cumsum([len(c.values) for c in columns])[:-1])
+        codes = [own[column.codes] for own, column in zip(places, columns, strict=True)]
+        return cls(np.concatenate(codes), merged.dictionary)
 
     @classmethod
     def joined(cls, columns: Sequence[Self], between: str = " ") -> Self:

@@ -32,7 +32,8 @@ _KINDS = {
     "points": "points point pts sets games frames legs punkte puntos pontos punti punten poang очки",
     "set": "set satz manche",
     "result": "result results outcome won ergebnis resultat resultado risultato uitslag wynik результат 结果",
-    "draw": "draw draws drawn tie ties tied unentschieden remis nul empate pareggio gelijk gelijkspel ничья",
+    "draw": """draw draws drawn tie ties tied bothbad bothgood unentschieden remis nul empate pareggio gelijk
+        gelijkspel ничья""",
     "event": """event game match tournament tourney race heat round session contest competition spiel
         partie turnier rennen runde tournoi partida partido torneo partita gara wedstrijd""",
     "place": """place placing placement rank ranking position pos finish finishing platz platzierung rang
@@ -146,7 +147,9 @@ def words_of(header: str) -> list[str]:
     header = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", header)
     text = " ".join(re.findall(r"\d+|[^\W\d_]+", plain(header)))
     # Half a name identifies nobody, and its "first" is no ordinal.
-    text = text.replace("first name", "forename")
+    text = (
+        text.replace("first name", "forename").replace("both bad", "bothbad").replace("both good", "bothgood")
+    )
     words: list[str] = []
     for word in _SHORT_FOR.get(text, text).split():
         parts = None if word in _KIND_OF or word in _TAG_OF else re.fullmatch(_RUN_TOGETHER, word)

@@ -14,6 +14,7 @@ from foosrank_pp.reading.roster import Roster
 from foosrank_pp.reading.spellings import name_key, plain
 from foosrank_pp.reading.table import Table
 from foosrank_pp.reading.vocabulary import Tag, meaning_of, words_of
+from foosrank_pp.reading.votes import preference
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 
@@ -60,7 +61,8 @@ def require_winners(table: Table, layout: Layout, stated: Floats, findings: Find
         return
     column, unread = table.columns[layout[role][0]], np.isnan(stated)
     labels = {name_key(text): text for text in column.take((stated != 0) & ~column.blank).texts}
-    if len(labels) == 2 and not layout.a_wins and (unread & ~column.blank).any():
+    understood = (np.abs(stated) == 1) & ~column.matches(shapes.NUMBER)
+    if len(labels) == 2 and not layout.a_wins and not understood.any() and (unread & ~column.blank).any():
         players = {name_key(text) for c in layout.name_columns for text in table.columns[c].texts}
         side_a = " and ".join(map(table.header, layout[layout.side_roles[0]]))
         answers = [
@@ -116,6 +118,8 @@ def _coded_results(table: Table, layout: Layout, role: str) -> Floats:
             return initials[plain(text)]
         if len(by_header) == 2 and table.headers and (words := tuple(words_of(text))) in by_header:
             return by_header[words]
+        if marking is None and not np.isnan(graded := preference(text)):
+            return float(np.sign(graded))
         if is_margin and not np.isnan(value):
             return view * float(np.sign(value))
         if len(pairs := cells.sets(text)) == 1:

@@ -195,6 +195,8 @@ class Games(Log):
     marking: SideMarking | None = None
     neutral: Flags | None = None
     """Games in which side A is not at home; present only when `marking` is "venue"."""
+    votes: bool = False
+    """Whether these are votes on models or items, which do not change with time."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

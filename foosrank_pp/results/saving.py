@@ -35,7 +35,7 @@ _ARRAYS = (
     "event_starts",
     "places",
 )
-_DESCRIBED = ("players", "files", "notes", "warnings", "marking", "events")
+_DESCRIBED = ("players", "files", "notes", "warnings", "marking", "events", "votes")
 _COLUMNS = ("game_columns", "side_columns")
 
 

@@ -30,7 +30,9 @@ def tally_fields(fields: list[Field]) -> list[Field]:
             or (about_outcome and meaning.only("team", "player", "draw", "result", "event"))
         ):
             return False
-        if field.has_word("wins?|won|w|victories|loss(es)?|lost|l|defeats|draws?|drawn|ties?|tied|d|t"):
+        if field.has_word(
+            "wins?|won|w|victories|loss(es)?|lost|l|defeats|draws?|drawn|ties?|tied|both(bad|good)|d|t"
+        ):
             return field.cells.mostly(r"\d+(\.0)?")
         return len(meaning.tags) > 1 and field.holds_flags
 

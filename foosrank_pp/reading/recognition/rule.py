@@ -21,14 +21,19 @@ from foosrank_pp.reading.recognition.suggestion import answers
 from foosrank_pp.reading.recognition.two_sided import game_roles
 from foosrank_pp.reading.recognition.when import date_fields
 from foosrank_pp.reading.table import Table
-from foosrank_pp.reading.vocabulary import LOSER, WINNER, meaning_of, words_of
+from foosrank_pp.reading.vocabulary import LOSER, WINNER, Meaning, meaning_of, words_of
+from foosrank_pp.reading.votes import voted_columns
 from foosrank_pp.support.errors import InputError
+
+_VERDICT = "((human|judge|final) )?(verdict|preference|preferred|choice|vote|label|judge?ment|decision|grade)"
 
 
 def recognise(table: Table, fixtures: bool) -> Layout:
     """The layout that the headers describe, or an error that shows how to state it."""
     headers = table.headers or [""] * len(table.columns)
     fields = [Field(c, headers[c], meaning_of(headers[c]), cells) for c, cells in enumerate(table.columns)]
+    if voted := voted_columns(headers):
+        fields = [_among_votes(field, voted) for field in fields]
     dates, doubt = date_fields(fields)
     venues = list(filter(_is_venue, fields))[:1]
     others = _with_namesakes([field for field in fields if field not in dates + venues])
@@ -39,7 +44,7 @@ def recognise(table: Table, fixtures: bool) -> Layout:
         # With no other result, a time is how long each took.
         roles["time"] = [field for field in dates[1:] + others if _is_time_taken(field)]
         dates = [field for field in dates if field not in roles["time"]]
-    if layout.side_roles or layout.is_wide or "winner" in layout:
+    if "wins_a" not in layout and (layout.side_roles or layout.is_wide or "winner" in layout):
         free = [field for field in others if field.position not in layout.used]
         roles["count"] = count_fields(free, bool(dates or layout.measures))
     if "neutral" not in layout and (layout.side_roles or "score" in layout or "result" in layout):
@@ -58,6 +63,19 @@ def recognise(table: Table, fixtures: bool) -> Layout:
             "Other layouts, such as cross-tables and score cards, are not read.",
         )
     return layout
+
+
+def _among_votes(field: Field, voted: tuple[int, int]) -> Field:
+    """Only the models are players, whoever else is named, and a verdict names the winner."""
+    meaning = field.meaning
+    if field.position in voted:
+        tags = meaning.tags or (("letter", voted.index(field.position)),)
+        return replace(field, meaning=Meaning(frozenset({"player"}), tags, known=True))
+    if field.is_called(_VERDICT) or (meaning.tags == (WINNER,) and field.has_word("model")):
+        return replace(field, meaning=meaning_of("winner"))
+    if meaning.rank("outcome") is None:
+        return replace(field, meaning=replace(meaning, known=meaning.known and not names_people(field)))
+    return replace(field, meaning=meaning_of(" ".join(w for w in words_of(field.header) if w != "model")))
 
 
 def _is_venue(field: Field) -> bool:
