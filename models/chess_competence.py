@@ -52,10 +52,10 @@ def show(title, table):
 def rate(moves, folder):
     """The absolute scale: who plays how well, in which phase, and under which likelihood."""
     for by in ("player", "phase"):
-        fit = fr.competence.fit(moves, by, seed=SEED)
+        fit = fr.competence.fit(moves, by, "gaussian", seed=SEED)
         show(f"Competence by {by}", fit.groups())
         fr.plots.plot_competence(fit).savefig(folder / f"chess_by_{by}.png")
-    single = fr.competence.fit(moves, hierarchical=False, seed=SEED)
+    single = fr.competence.fit(moves, likelihood="gaussian", hierarchical=False, seed=SEED)
     show("The level of a single c, by MCMC and by the paper's grid", fr.competence.against_grid(single))
     scores = fr.competence.compare_likelihoods(moves, "player")
     show("Held-out log probability per move", scores)
@@ -65,7 +65,9 @@ def rate(moves, folder):
 def compare(moves, folder):
     """Two players who need never have met."""
     selection = fr.competence.Selection((MIDDLING, WEAK), skip_opening=BOOK_MOVES)
-    fit = fr.competence.fit(fr.competence.analyse(moves, selection=selection), seed=SEED)
+    fit = fr.competence.fit(
+        fr.competence.analyse(moves, selection=selection), likelihood="gaussian", seed=SEED
+    )
     gap = fit.difference(MIDDLING, WEAK)
     print(f"\n{MIDDLING} less {WEAK}: {gap.mean:+.4f}, from {gap.lower:+.4f} to {gap.upper:+.4f}")
     fr.plots.plot_difference(fit, MIDDLING, WEAK).savefig(folder / "chess_difference.png")

@@ -17,6 +17,7 @@ from foosrank_pp.checks.convergence import convergence_checks
 from foosrank_pp.chess.checks import against_grid
 from foosrank_pp.chess.checks import competence_checks as check
 from foosrank_pp.chess.coaching import findings, periods
+from foosrank_pp.chess.coaching.review import CHECK_DEPTH
 from foosrank_pp.chess.engine.options import Engine
 from foosrank_pp.chess.evaluation import field, held_out
 from foosrank_pp.chess.evaluation.evidence import require_alpha
@@ -27,7 +28,7 @@ from foosrank_pp.chess.games.grouping import By, Grouping, require_one_player, s
 from foosrank_pp.chess.games.selection import Selection
 from foosrank_pp.chess.human.constants import UNIT, Constants, as_constants
 from foosrank_pp.chess.human.learning import learn_constants
-from foosrank_pp.chess.human.weighing import weigh
+from foosrank_pp.chess.human.weighing import default_likelihood, weigh
 from foosrank_pp.chess.moves import (
     BOOK_MOVES,
     BY_VALUE_ALONE,
@@ -96,10 +97,11 @@ def example() -> Moves:
 def fit(
     moves: Moves,
     by: str | Grouping = "player",
-    likelihood: str = "gaussian",
+    likelihood: str | None = None,
     *,
     hierarchical: bool = True,
     constants: Scale = None,
+    elo_tags: bool | None = None,
     skip_opening: int | None = None,
     seed: int | None = None,
     draws: int | None = None,
@@ -109,10 +111,12 @@ def fit(
 ) -> CompetenceFit:
     """The posterior of each group's c. `hierarchical=False` gives the paper's single c for all its games.
 
-    The "human" likelihood also gives Elo. It skips the opening moves that its `constants` were learned
-    without, unless `skip_opening` says otherwise.
+    The "human" likelihood also gives Elo, and is the default for moves that an Elo scale can judge. It skips
+    the opening moves that its `constants` were learned without, unless `skip_opening` says otherwise. The
+    games' Elo tags set its scale, unless `elo_tags` is false or `constants` are given.
     """
-    choices, notes = _prepare(moves, by, likelihood, constants, skip_opening)
+    likelihood = likelihood or default_likelihood(moves.judge, constants)
+    choices, notes = _prepare(moves, by, likelihood, constants, skip_opening, elo_tags)
     sampling = _sampling(seed, draws or _draws_for(choices, hierarchical), chains, target_accept)
     return _fit(choices, notes, likelihood, hierarchical, sampling, progress)
 
@@ -120,15 +124,17 @@ def fit(
 def build(
     moves: Moves,
     by: str | Grouping = "player",
-    likelihood: str = "gaussian",
+    likelihood: str | None = None,
     *,
     hierarchical: bool = True,
     constants: Scale = None,
+    elo_tags: bool | None = None,
 ) -> Any:
     """The plain `pm.Model` that `fit` samples, to extend or to sample by other means."""
     from foosrank_pp.chess import declaration as competence
 
-    choices = _choices(moves, by, likelihood, constants)
+    likelihood = likelihood or default_likelihood(moves.judge, constants)
+    choices = _choices(moves, by, likelihood, constants, elo_tags=elo_tags)
     return competence.build(choices, _likelihood(likelihood), hierarchical)
 
 
@@ -162,6 +168,7 @@ def screen(
     *,
     alpha: float = FIVE_SIGMA,
     constants: Scale = None,
+    elo_tags: bool | None = None,
     skip_opening: int | None = None,
     seed: int | None = None,
     draws: int | None = None,
@@ -173,7 +180,7 @@ def screen(
     require_alpha(alpha)
     scale = _scale(likelihood, constants)
     choices, moves = contrast(*(_judged(some, scale, skip_opening) for some in (baseline, suspect)))
-    choices, notes = _weighed(choices, moves, scale)
+    choices, notes = _weighed(choices, moves, scale, _by_tags(elo_tags, constants))
     sampling = _sampling(seed, draws or _draws_for(choices, True), chains, target_accept)
     test = permutation_test(game_scores(choices, _likelihood(likelihood)), choices.group_of_performance == 1)
     return Screening(_fit(choices, notes, likelihood, True, sampling, progress), test, alpha)
@@ -185,6 +192,7 @@ def screen_field(
     alpha: float = FIELD_ALPHA,
     rating_sd: float = RATING_SD,
     constants: Scale = None,
+    elo_tags: bool | None = None,
     skip_opening: int | None = None,
 ) -> FieldScreening:
     """Whether any player of a tournament played above what their rating predicts. Needs no sampling.
@@ -196,7 +204,7 @@ def screen_field(
         raise InputError("`rating_sd` must lie between 0 and 1,000.")
     scale = as_constants(constants)
     moves = _judged(moves, scale, skip_opening)
-    choices, notes = _weighed(_arrange(moves, By.player), moves, scale)
+    choices, notes = _weighed(_arrange(moves, By.player), moves, scale, _by_tags(elo_tags, constants))
     ratings = np.array([seat.elo for seat in seats_in(moves)[1]])
     return field.screen_field(choices, ratings, alpha, rating_sd, notes)
 
@@ -207,7 +215,10 @@ def coach(
     last: int = 20,
     period: str | None = None,
     drift: float | None = None,
+    engine: Engine | None = None,
+    check_depth: int = CHECK_DEPTH,
     constants: Scale = None,
+    elo_tags: bool | None = None,
     skip_opening: int | None = None,
     seed: int | None = None,
     draws: int | None = None,
@@ -217,22 +228,31 @@ def coach(
 ) -> CompetenceFit:
     """One player's Elo over time: the groups of the fit are dates.
 
-    Its `review` holds each game, the `last` games, the phases and the costliest moves.
+    Its `review` holds each game, the `last` games, the phases, and those of the costliest moves that
+    `engine` confirms at `check_depth`.
     """
     require_python_chess("Naming moves")
     require_one_player(moves, "Coaching follows one player.")
     if last < 1:
         raise InputError("`last` must be at least 1.")
+    if not 1 <= check_depth <= 100:
+        raise InputError("`check_depth` must lie between 1 and 100.")
     scale = as_constants(constants)
     judged = periods.in_order_of_time(_judged(moves, scale, skip_opening))
-    choices, notes = _weighed(periods.by_period(judged, period, drift), judged, scale)
+    by_period = periods.by_period(judged, period, drift)
+    choices, notes = _weighed(by_period, judged, scale, _by_tags(elo_tags, constants))
     sampling = _sampling(seed, draws or Sampling.draws, chains, target_accept)
-    fitted = _fit(choices, notes, Likelihood.human, True, sampling, progress)
-    return replace(fitted, review=findings.review(fitted, judged, moves, last))
+
+    from foosrank_pp.chess.coaching.mistakes import checked_mistakes
+
+    costliest, checked_by, unchecked = checked_mistakes(moves, engine or Engine(), check_depth, progress)
+    fitted = _fit(choices, notes + unchecked, Likelihood.human, True, sampling, progress)
+    review = findings.review(fitted, judged, last, costliest, moves.skip_opening + 1, checked_by)
+    return replace(fitted, review=review)
 
 
 def joint(
-    games: "Log | pd.DataFrame | PathLike",
+    games: "Log | pd.DataFrame | PathLike | None",
     moves: Moves,
     *,
     elo_tags: bool = True,
@@ -243,13 +263,13 @@ def joint(
 ) -> "Fit":
     """An ordinary rating fit of the results, with each game's moves as further evidence on the same skill.
 
-    Players start at their earliest Elo tag. `settings` are those of `foosrank_pp.fit`, such as `seed`,
-    `drift` or another `start`.
+    With None for `games`, the results are those that `moves` keep. Players start at their earliest Elo tag.
+    `settings` are those of `foosrank_pp.fit`, such as `seed`, `drift` or another `start`.
     """
     from foosrank_pp.api import rating
     from foosrank_pp.chess import joint as both
 
-    log, scale = rating.as_log(games), as_constants(constants)
+    log, scale = both.results_of(moves) if games is None else rating.as_log(games), as_constants(constants)
     moves, strangers = both.of_players_in(log, _judged(moves, scale, skip_opening))
     choices, notes = _weighed(_arrange(moves, By.all), moves, scale)
     start = both.elo_tags(log) if elo_tags else None
@@ -262,13 +282,13 @@ def joint(
     offset = fitted.draws("moves_offset").mean()
     basis = (
         f"The moves of {counted(len(choices.performances), 'side')} count too, judged by {moves.judge}. "
-        f"{opening_note(moves.skip_opening)} Add {offset:.0f} to a rating for the scale of {scale}."
+        f"{opening_note(moves.skip_opening)} Add {offset:.0f} to a rating for the {choices.human().scale}."
     )
     played_at = dict(zip(log.players, fitted.draws("rating").mean(axis=0) + offset, strict=True))
     if beyond := [name for name, elo in played_at.items() if elo > scale.ceiling]:
         notes += (
-            f"Moves cannot tell players apart above {scale.ceiling - offset:.0f} here, so they may hold back "
-            f"{listing(beyond, len(beyond))}.",
+            f"Moves cannot tell players apart above {scale.ceiling - offset:.0f} here, so tags and "
+            f"results alone place {listing(beyond, len(beyond))}.",
         )
     kept = tuple(note for note in fitted.notes if "only the results are read" not in note)
     return replace(fitted, notes=(*kept, basis), warnings=fitted.warnings + notes + strangers)
@@ -312,17 +332,29 @@ def _judged(moves: Moves, scale: Constants | None, skip_opening: int | None) -> 
     return moves.after_move(scale.skip_opening if scale and skip_opening is None else skip_opening or 0)
 
 
-def _weighed(choices: Choices, moves: Moves, scale: Constants | None) -> tuple[Choices, tuple[str, ...]]:
-    choices, notes = weigh(choices, moves, scale) if scale else (choices, ())
+def _by_tags(elo_tags: bool | None, constants: Scale) -> bool:
+    """Whoever names constants has chosen a scale already."""
+    return constants is None if elo_tags is None else elo_tags
+
+
+def _weighed(
+    choices: Choices, moves: Moves, scale: Constants | None, elo_tags: bool = False
+) -> tuple[Choices, tuple[str, ...]]:
+    choices, notes = weigh(choices, moves, scale, elo_tags) if scale else (choices, ())
     return choices, moves.warnings + notes
 
 
 def _prepare(
-    moves: Moves, by: str | Grouping, likelihood: str, constants: Scale, skip_opening: int | None
+    moves: Moves,
+    by: str | Grouping,
+    likelihood: str,
+    constants: Scale,
+    skip_opening: int | None,
+    elo_tags: bool | None,
 ) -> tuple[Choices, tuple[str, ...]]:
     scale = _scale(likelihood, constants)
     moves = _judged(moves, scale, skip_opening)
-    return _weighed(_arrange(moves, by), moves, scale)
+    return _weighed(_arrange(moves, by), moves, scale, _by_tags(elo_tags, constants))
 
 
 def _choices(
@@ -331,9 +363,10 @@ def _choices(
     likelihood: str,
     constants: Scale = None,
     skip_opening: int | None = None,
+    elo_tags: bool | None = False,
 ) -> Choices:
     """For results that have no place for warnings."""
-    choices, notes = _prepare(moves, by, likelihood, constants, skip_opening)
+    choices, notes = _prepare(moves, by, likelihood, constants, skip_opening, elo_tags)
     for note in notes[len(moves.warnings) :]:
         warnings.warn(note, stacklevel=3)
     return choices
@@ -374,6 +407,4 @@ def _fit(
     fitted = fit_competence(choices, _likelihood(likelihood), hierarchical, sampling, progress)
     if failures := [check.message for check in convergence_checks(fitted.diagnostics) if not check.ok]:
         warnings.warn(" ".join(failures), ConvergenceWarning, stacklevel=3)
-    if fitted.constants:
-        notes += fitted.constants.beyond(dict(fitted.groups()[["group", "elo"]].to_numpy()))
     return replace(fitted, warnings=notes)

@@ -4,10 +4,12 @@
 
 `moves_offset` joins the club's scale to that of the constants. Style is what a player's moves show and their
 results do not, such as handling the clock. The moves and the result of one game are taken as independent
-given skill. Sections that never meet have one `moves_offset`, and so one scale.
+given skill. Sections that never meet have one `moves_offset`, and so one scale. Moves past the ceiling
+say only that their player is past it.
 """
 
 from collections.abc import Callable
+from io import StringIO
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,7 @@ from foosrank_pp.chess.games.seats import known_elo, spelling_key
 from foosrank_pp.chess.human.constants import level_at
 from foosrank_pp.chess.moves import OFFSET_PRIOR_SD, Choices, Likelihood, Moves
 from foosrank_pp.chess.posterior.table import tabulate
+from foosrank_pp.reading import read
 from foosrank_pp.records.logs import Log
 from foosrank_pp.support.arrays import Integers
 from foosrank_pp.support.errors import InputError, listing
@@ -27,6 +30,9 @@ from foosrank_pp.support.progress import Progress
 
 STYLE_SD = 100.0
 """In points. An assumption: the games that the bundled constants come from name no players."""
+
+_BEND = 50.0
+"""In points: how gradually the Elo of the moves levels off at the ceiling."""
 
 
 def elo_tags(log: Log) -> dict[str, float]:
@@ -38,6 +44,16 @@ def elo_tags(log: Log) -> dict[str, float]:
             if name in columns and not np.isnan(elo := known_elo(str(columns[name][game]))):
                 tags.setdefault(log.side_names(2 * game + side)[0], elo)
     return tags
+
+
+def results_of(moves: Moves, skip_bad_rows: bool = False) -> Log:
+    """Those that an analysis of PGN keeps."""
+    if not moves.results:
+        raise InputError(
+            "These moves come with no results, as in an analysis that an earlier release saved. Analyse the "
+            "PGN again, which is quick from the cache, or give the PGN with `analysis=ANALYSIS.parquet`."
+        )
+    return read(StringIO("".join(moves.results.values())), skip_bad_rows=skip_bad_rows)
 
 
 def of_players_in(log: Log, moves: Moves) -> tuple[Moves, tuple[str, ...]]:
@@ -57,13 +73,15 @@ def extension(log: Log, moves: Moves, choices: Choices, progress: Progress) -> C
     """For the `extend` of a rating model on `log`. `choices` are `moves`, weighed and in one group."""
     member = _members(log, moves)
     table = tabulate(choices, choices.performance_of_position, Likelihood.human, progress)
-    by_level_of_player = table.convolved(choices.human().constants.spread)
+    constants = choices.human().constants
+    by_level_of_player = table.convolved(constants.spread)
 
     def extend(model: Any) -> None:
         offset = pm.Normal("moves_offset", 0, OFFSET_PRIOR_SD)
         style = STYLE_SD * pm.Normal("standard_style", dims="player")
         skill = model["skill"][model["member_node"][pm.Data("moves_member", member)]]
         elo = skill + offset + style[pm.Data("moves_player", log.members[member])]
+        elo -= _BEND * pm.math.log1pexp((elo - constants.ceiling) / _BEND)
         pm.Potential("moves", by_level_of_player.log_likelihood(level_at(elo)))
 
     return extend

@@ -1,7 +1,7 @@
 """Positions with the value of every option and the one that was played, and the scale of competence."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Self
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from foosrank_pp.chess.human.constants import Constants
+from foosrank_pp.chess.human.scale import EloScale
 from foosrank_pp.chess.judge import Judge, common_judge
 from foosrank_pp.support.arrays import Flags, Floats, Integers, starts_from_sizes, take_rows
 from foosrank_pp.support.errors import InputError, counted
@@ -90,6 +91,8 @@ class Moves:
     starts: Integers
     judge: Judge
     warnings: tuple[str, ...] = ()
+    results: Mapping[str, str] = field(default_factory=dict)
+    """By game, its tags and result as PGN: for every selected game, even one with no move to judge."""
 
     def __post_init__(self) -> None:
         sizes, played = np.diff(self.starts), self.positions["played"].to_numpy()
@@ -105,6 +108,11 @@ class Moves:
     def skip_opening(self) -> int:
         """How many opening moves are absent from every game."""
         return max(int(self.positions["move_number"].min()) - 1, 0) if len(self) else 0
+
+    @property
+    def has_boards(self) -> bool:
+        """A table of values has none."""
+        return bool((self.positions["fen"] != "").all())
 
     def after_move(self, number: int) -> Self:
         if self.skip_opening >= number:
@@ -133,6 +141,7 @@ def join_moves(parts: Sequence[Moves]) -> Moves:
         starts_from_sizes(np.concatenate([np.diff(part.starts) for part in parts])),
         common_judge([part.judge for part in parts]),
         tuple(dict.fromkeys(warning for part in parts for warning in part.warnings)),
+        {game: text for part in parts for game, text in part.results.items()},
     )
 
 
@@ -143,6 +152,12 @@ class HumanWeights:
     base: Floats
     slope: Floats
     constants: Constants
+    tag_scale: EloScale | None = None
+    """Where the games' Elo tags have set it."""
+
+    @property
+    def scale(self) -> EloScale:
+        return self.tag_scale or EloScale.of(self.constants)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from foosrank_pp.chess.moves import COLUMNS, Moves
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import PathLike, replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 kept no results."""
 _HEADER = b"foosrank_pp"
 
 
@@ -20,6 +21,7 @@ def save_analysis(moves: Moves, path: PathLike) -> None:
     table = pa.Table.from_pandas(moves.positions[list(COLUMNS)], preserve_index=False)
     table = table.append_column("values", pa.LargeListArray.from_arrays(moves.starts, moves.values))
     header = {"format_version": FORMAT_VERSION, "kind": "analysis"} | asdict(moves.judge)
+    header["results"] = moves.results
     table = table.replace_schema_metadata({_HEADER: json.dumps(header)}).combine_chunks()
     with replacing(path) as scratch:
         pq.write_table(table, scratch, compression="zstd", write_page_checksum=True)
@@ -37,7 +39,7 @@ def load_analysis(path: PathLike) -> Moves:
             table = file.read()
         values = table["values"].combine_chunks()
         positions = table.select(list(COLUMNS)).to_pandas().astype(COLUMNS)
-        judge = Judge(header["engine"], header["depth"])
+        judge, results = Judge(header["engine"], header["depth"]), dict(header.get("results", {}))
     except InputError:
         raise
     except (OSError, KeyError, TypeError, ValueError, pa.ArrowException) as error:
@@ -45,4 +47,4 @@ def load_analysis(path: PathLike) -> Moves:
             f"{path} is not a saved analysis, or it is truncated or damaged. "
             "Make one with: foosrank chess analyse GAMES.pgn --out ANALYSIS.parquet"
         ) from error
-    return Moves(positions, values.flatten().to_numpy(), values.offsets.to_numpy(), judge)
+    return Moves(positions, values.flatten().to_numpy(), values.offsets.to_numpy(), judge, results=results)

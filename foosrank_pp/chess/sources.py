@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from foosrank_pp.chess.engine.options import DEFAULT_DEPTH, Engine
-from foosrank_pp.chess.games.grouping import seats_in
+from foosrank_pp.chess.games.grouping import Grouping, seats_in
 from foosrank_pp.chess.games.selection import Picker, Selection
 from foosrank_pp.chess.games.value_table import moves_from_cells
 from foosrank_pp.chess.judge import Judge, common_judge
@@ -48,22 +48,29 @@ def open_source(source: PathLike | pd.DataFrame | Moves) -> Path | Moves:
     return moves_from_cells(Path(table.name).name, cells)
 
 
-def gather(
-    sources: Sequence[Path | Moves], selection: Selection, engine: Engine, progress: Progress
-) -> Moves:
-    """The selected moves in the order of their sources. Only PGN needs python-chess and an engine."""
+def judge_of(sources: Sequence[Path | Moves], engine: Engine) -> Judge:
+    """What valued the sources, or will."""
     judges = [source.judge for source in sources if isinstance(source, Moves)]
     depth = engine.depth or (judges[0].depth if judges else None) or DEFAULT_DEPTH
-    has_pgn = len(judges) < len(sources)
-    if has_pgn:
+    if len(judges) < len(sources):
         require_python_chess("Reading PGN")
-        from foosrank_pp.chess.engine.analysis import read_positions, value_positions
         from foosrank_pp.chess.engine.uci import engine_name
 
         judges.append(Judge(engine_name(engine.uci), depth))
     judge = common_judge(judges)
     if engine.depth not in (None, judge.depth):
         raise InputError(f"These moves were valued by {judge}. Leave out `depth`, or analyse the PGN again.")
+    return judge
+
+
+def gather(
+    sources: Sequence[Path | Moves], selection: Selection, engine: Engine, progress: Progress
+) -> Moves:
+    """The selected moves in the order of their sources. Only PGN needs python-chess and an engine."""
+    judge = judge_of(sources, engine)
+    has_pgn = not all(isinstance(source, Moves) for source in sources)
+    if has_pgn:
+        from foosrank_pp.chess.engine.analysis import read_positions, value_positions
 
     picker = Picker(selection)
     picked = [
@@ -71,9 +78,9 @@ def gather(
         for source in sources
     ]
     warnings = picker.finish()
-    unvalued = [part for part in picked if isinstance(part, pd.DataFrame)]
+    unvalued = [part[0] for part in picked if isinstance(part, tuple)]
     valued = iter(value_positions(unvalued, judge, engine, progress) if has_pgn else [])
-    parts = [part if isinstance(part, Moves) else next(valued) for part in picked]
+    parts = [part if isinstance(part, Moves) else replace(next(valued), results=part[1]) for part in picked]
     if len(skips := {part.skip_opening for part in parts if len(part)}) > 1:
         warnings.append(
             f"The sources start after different opening moves, from {min(skips)} to {max(skips)}. "
@@ -101,4 +108,8 @@ def _pick(moves: Moves, picker: Picker) -> Moves:
         for seat in picker.admit(game, candidates, with_moves):
             player[number_of_side[seat.side]] = seat.player
     renamed = moves.positions.assign(player=pd.array(player[seat_of_position], dtype="str"))
-    return replace(moves, positions=renamed).where(late & pd.notna(player)[seat_of_position])
+    picked = replace(moves, positions=renamed).where(late & pd.notna(player)[seat_of_position])
+    if replace(picker.selection, skip_opening=0, grouping=Grouping()) == Selection():
+        return picked
+    kept = set(picked.positions["game"])
+    return replace(picked, results={game: text for game, text in moves.results.items() if game in kept})

@@ -57,15 +57,24 @@ def warn(*warnings: str) -> None:
     tell(*warnings, prefix="Warning: ", style="yellow")
 
 
-def show_table(frame: pd.DataFrame, formats: Mapping[str, str] | None = None, *, names: bool = False) -> None:
-    """A frame for people; `formats` gives a format specification by column. `names` head it as they are."""
+def show_table(
+    frame: pd.DataFrame,
+    formats: Mapping[str, str] | None = None,
+    *,
+    names: bool = False,
+    right: tuple[str, ...] = (),
+) -> None:
+    """A frame for people; `formats` gives a format specification by column. `names` head it as they are.
+
+    Numbers stand to the right, and so do the columns named in `right`.
+    """
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in frame:
         numeric = pd.api.types.is_numeric_dtype(frame[column]) and not pd.api.types.is_bool_dtype(
             frame[column]
         )
         heading = Text(printable(str(column) if names else str(column).replace("_", " ")))
-        table.add_column(heading, justify="right" if numeric else "left", overflow="fold")
+        table.add_column(heading, justify="right" if numeric or column in right else "left", overflow="fold")
     specifications = [(formats or {}).get(str(column), "") for column in frame]
     for row in frame.itertuples(index=False):
         cells = (

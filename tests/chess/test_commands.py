@@ -24,11 +24,12 @@ def test_fit_straight_from_pgn(stockfish, tmp_path):
     games = tmp_path / "rated.pgn"
     games.write_text(GAMES.read_text().replace("[Result", '[WhiteElo "2010"]\n[BlackElo "990"]\n[Result'))
     result = run(
-        *("fit", games, "--by=elo-band", "--depth=1", "--max-games=1", "--likelihood=power"),
+        *("fit", games, "--by=elo-band", "--depth=1", "--max-games=1"),
         *("--single-c", "--format=json", "--jobs=1", "--seed=1"),
     )
     document = json.loads(result.stdout)
-    assert (result.exit_code, document["likelihood"], document["depth"]) == (0, "power", 1)
+    assert (result.exit_code, document["likelihood"], document["depth"]) == (0, "gaussian", 1)
+    assert "would need --constants" in result.stderr
     assert [(group["group"], group["games"]) for group in document["groups"]] == [
         ("800-999", 1),
         ("2000-2199", 1),
@@ -86,14 +87,16 @@ def test_every_format_states_the_opening_moves_skipped(tmp_path, skip, words):
     assert f"Opening moves skipped: {words}." in again.stdout
 
 
-def test_the_human_likelihood_gives_elo_and_names_its_scale():
-    result = run("fit", ANALYSIS, "--likelihood=human", "--format=json", "--seed=1")
+def test_the_default_gives_elo_with_the_papers_c_and_names_its_scale():
+    result = run("fit", ANALYSIS, "--format=json", "--seed=1")
     document = json.loads(result.stdout)
     assert (result.exit_code, document["skip_opening"], document["scale"]["depth"]) == (0, 8, 6)
     assert "Lichess blitz" in document["scale"]["pool"]
     assert (document["groups"][0]["group"], document["groups"][-1]["group"]) == (STRONG, WEAK)
-    for group in document["groups"]:
+    assert (document["groups"][0]["elo"], document["groups"][0]["beyond"]) == (None, "above 2450")
+    for group in document["groups"][-2:]:
         assert (group["elo"], group["elo_sd"]) == pytest.approx((1700 + 550 * group["c"], 550 * group["sd"]))
+        assert 0.5 < group["gaussian_c"] < 1
 
 
 def test_a_field_is_screened_at_one_per_cent_unless_told(people, tmp_path):
@@ -120,9 +123,9 @@ def test_a_field_is_screened_at_one_per_cent_unless_told(people, tmp_path):
         (["fit", GAMES, "--era", "1920-1930", "--era", "1925"], "overlap"),
         (["fit", "missing.pgn"], "Cannot read"),
         (["fit", ANALYSIS, "--by", "elo-band"], "48 sides with no Elo"),
-        (["fit", GAMES, "--likelihood=human", "--depth=20"], "learned with Stockfish 15.1 at depth 6"),
+        (["fit", GAMES, "--likelihood=human", "--depth=20"], "at depth 6, but the judge is"),
         (["fit", GAMES, "--likelihood=human", "--constants", GAMES], "holds no constants"),
-        (["fit", GAMES, "--constants", "a.json"], "belong to --likelihood human"),
+        (["fit", GAMES, "--likelihood=power", "--constants", "a.json"], "belong to --likelihood human"),
         (["coach", GAMES], "Choose one with --player"),
         (["coach", ANALYSIS, "--report", "a.html"], "follows one player"),
         (["learn", ANALYSIS, "--out", "a.json"], "48 sides with no Elo"),

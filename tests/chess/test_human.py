@@ -35,7 +35,7 @@ def weighed(moves):
 @pytest.fixture(scope="module")
 def trio(people):
     elos = np.repeat([1100, 2100, 3400], 12)
-    return competence.fit(people(elos, seed=1, player=elos.astype(str)), likelihood="human", seed=1)
+    return competence.fit(people(elos, seed=1, player=elos.astype(str)), elo_tags=False, seed=1)
 
 
 def test_declaration_table_and_reference_follow_the_formula(example, human_chances):
@@ -71,9 +71,8 @@ def test_the_twin_matches_importance_sampling(people):
 def test_elos_are_recovered_and_agree_with_the_twin(trio):
     groups = trio.groups()
     assert passed(competence.check(trio))
-    assert np.all(abs(groups["elo"] - groups["group"].astype(float)) < 3 * groups["elo_sd"])
-    assert groups["past_ceiling"].tolist() == [True, False, False]
-    assert f'ceiling of {POOL.ceiling:.0f}: "3400"' in trio.warnings[0]
+    assert np.all(abs(groups["c"] - (groups["group"].astype(float) - 1700) / 550) < 3 * groups["sd"])
+    assert groups["beyond"].tolist() == ["above 2450", "", ""]
 
 
 def test_the_check_fails_on_other_constants(trio):
@@ -88,7 +87,9 @@ def test_a_saved_fit_keeps_its_scale(trio, tmp_path):
     assert opened.games().equals(trio.games())
     assert passed(fr.write_report(opened, tmp_path / "page.html"))
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
-    assert all(words in page for words in ("past the ceiling", "Lichess blitz", "skipped: the first 19"))
+    assert all(
+        words in page for words in ("above 2450", "equivalent in Lichess blitz", "skipped: the first 19")
+    )
 
 
 def test_the_opening_is_skipped_unless_asked_for(example):
@@ -100,15 +101,13 @@ def test_the_opening_is_skipped_unless_asked_for(example):
 
 def test_another_judge_or_speed_is_never_silent(people):
     games = people([1500], seed=1)
-    for judge in (Judge("Stockfish 15.1", 10), Judge("Komodo 14", 6)):
+    for judge in (Judge("Stockfish 15.1", 10), Judge("Komodo 14", 6), Judge("Stockfish 9", 6)):
         with pytest.raises(InputError, match="chess learn"):
             competence.fit(replace(games, judge=judge), likelihood="human")
-    newer = replace(games, judge=Judge("Stockfish 17", 6))
-    assert "may be shifted" in competence.screen_field(newer).warnings[0]
-    with pytest.warns(UserWarning, match="may be shifted"):
-        competence.grid_posterior(newer, "human")
+    with pytest.raises(InputError, match=r"Stockfish 15.1 .* but the judge is Stockfish 9"):
+        competence.fit(replace(games, judge=Judge("Stockfish 9", 6)))
     slow = people([1500], seed=1, time_control="5400+30")
-    assert "played classical" in competence.screen_field(slow).warnings[0]
+    assert "played classical" in competence.screen_field(slow, elo_tags=False).warnings[0]
 
 
 def test_the_logit_finds_the_odds_of_a_two_way_choice():

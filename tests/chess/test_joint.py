@@ -1,6 +1,7 @@
 """Results and moves in one posterior. Games are simulated."""
 
 import json
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -12,7 +13,7 @@ from foosrank_pp.api import competence
 from foosrank_pp.api.competence import Grouping, Likelihood
 from foosrank_pp.chess.human.constants import bundled_constants
 from foosrank_pp.chess.human.weighing import weigh
-from foosrank_pp.chess.joint import elo_tags, of_players_in
+from foosrank_pp.chess.joint import elo_tags, of_players_in, results_of
 from foosrank_pp.chess.posterior.table import tabulate
 from foosrank_pp.chess.reference.human import GameEvidence
 from foosrank_pp.cli.chess import chess_app
@@ -35,8 +36,9 @@ def test_moves_join_sections_that_results_cannot(people, tmp_path):
             sides += [(white, skill[white]), (black, skill[black])]
     (club := tmp_path / "club.pgn").write_text("".join(games))
     names, elos = zip(*sides, strict=True)
-    competence.save_analysis(people(elos, seed=1, moves=20, player=names), tmp_path / "club.parquet")
-    arguments = ["joint", club, "--analysis", tmp_path / "club.parquet", "--out", tmp_path / "club.nc"]
+    moves = replace(people(elos, seed=1, moves=20, player=names), results=dict(enumerate(games)))
+    competence.save_analysis(moves, tmp_path / "club.parquet")
+    arguments = ["joint", tmp_path / "club.parquet", "--out", tmp_path / "club.nc"]
     result = CliRunner().invoke(chess_app, [*map(str, arguments), "--seed=1", "--format=json"])
     assert result.exit_code == 0, result.output
     assert "Opening moves skipped" in " ".join(json.loads(result.stdout)["notes"])
@@ -54,6 +56,24 @@ def test_moves_join_sections_that_results_cannot(people, tmp_path):
     # The club's mean is 1700 on the scale of the moves.
     club_mean = both.draws("rating").mean(axis=1) + both.draws("moves_offset")
     assert abs(club_mean.mean() - 1700) < 3 * club_mean.std()
+
+
+def test_a_saved_analysis_keeps_the_results_of_its_pgn(stub, example, tmp_path):
+    (club := tmp_path / "club.pgn").write_text(
+        pgn("Ann", r"B \"Bob\" C", "1. e4 e5 1-0", Result="1-0", Date="2024.05.01", WhiteElo=1900)
+        + pgn("Cy", "Ann", "1. e4 Ke4 0-1", Result="0-1", Date="2024.01.01")
+        + pgn("Cy", "Dee", "1. d4 d5 1/2-1/2", Result="?", Date="2024.02.01")
+    )
+    engine, saved = competence.Engine(uci=str(stub), cache=tmp_path), tmp_path / "club.parquet"
+    competence.save_analysis(competence.analyse(club, engine=engine), saved)
+    late = competence.analyse(saved, selection=competence.Selection(grouping=Grouping("player")))
+    kept, direct = results_of(late), fr.read(club)
+    columns = ["date", "side_a", "side_b", "score_a", "score_b"]
+    assert kept.to_frame()[columns].equals(direct.to_frame()[columns])
+    assert elo_tags(kept) == {"Ann": 1900}
+    assert len(competence.analyse(saved, selection=competence.Selection(("Dee",))).results) == 1
+    with pytest.raises(InputError, match="Analyse the PGN again"):
+        competence.joint(None, example)
 
 
 def test_the_game_level_is_integrated_out_as_the_twin_does_it(people):

@@ -37,7 +37,7 @@ def read(tmp_path_factory):
     def of(content, name="games.pgn", **selection):
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         picker = Picker(Selection(**selection))
-        positions = read_positions(folder / name, picker, silent)
+        positions, _ = read_positions(folder / name, picker, silent)
         return positions, " ".join(picker.finish())
 
     return of

@@ -37,6 +37,11 @@ def test_a_version_1_analysis_opens():
     assert list(moves.positions["player"].unique()) == ["Zoë", "李雷"]
 
 
+def test_a_version_2_analysis_opens_with_its_results():
+    moves = competence.analyse(FORMATS / "analysis_v2.parquet")
+    assert (moves.judge, len(moves), len(moves.results)) == (JUDGE, 4, 2)
+
+
 def test_a_version_1_fit_opens():
     fit = CompetenceFit.from_saved(*read_tree(FORMATS / "chess_fit_v1.nc"))
     assert (fit.choices.judge, fit.choices.groups) == (JUDGE, ("Zoë", "李雷"))
@@ -52,7 +57,7 @@ def test_a_version_1_cache_opens(tmp_path):
 def test_newer_foreign_and_damaged_analyses_are_refused(tmp_path):
     path, table = tmp_path / "a.parquet", pq.read_table(FORMATS / "analysis_v1.parquet")
     for metadata, cause in (
-        ({"foosrank_pp": json.dumps({"format_version": 2})}, "newer"),
+        ({"foosrank_pp": json.dumps({"format_version": 99})}, "newer"),
         (None, "not a saved"),
     ):
         pq.write_table(table.replace_schema_metadata(metadata), path)
@@ -65,7 +70,7 @@ def test_newer_foreign_and_damaged_analyses_are_refused(tmp_path):
 
 def test_a_selection_takes_the_same_moves_from_pgn_and_from_its_analysis(example):
     selection = Selection(("stockfish skill 3",), skip_opening=8, max_games=3, grouping=Grouping("player"))
-    from_pgn = read_positions(example_path("chess_engine_games.pgn"), Picker(selection), silent)
+    from_pgn, _ = read_positions(example_path("chess_engine_games.pgn"), Picker(selection), silent)
     pd.testing.assert_frame_equal(competence.analyse(example, selection=selection).positions, from_pgn)
 
 

@@ -97,7 +97,7 @@ def test_a_chess_page_has_its_own_sections(report, visit, hostile_names, tmp_pat
     moves = moves.where(moves.positions["move_number"] <= 20)
     renamed = dict(zip(moves.positions["player"].unique(), hostile_names[1:5], strict=True))
     moves = replace(moves, positions=moves.positions.replace({"player": renamed}))
-    fit = fr.competence.fit(moves, seed=1, chains=2)
+    fit = fr.competence.fit(moves, likelihood="gaussian", seed=1, chains=2)
     page = report(fit)
     assert sections(page) == ["competence", "better", "games", "trust"]
     assert texts(page, ".board b") == [f"{c:.3f}" for c in fit.groups()["c"]]

@@ -1,4 +1,4 @@
-"""Where a player's points go: lately, by phase against players of the same level, and move by move."""
+"""Where a player's points go: lately, and by phase against players of the same level."""
 
 from typing import TYPE_CHECKING
 
@@ -7,7 +7,6 @@ import pandas as pd
 
 from foosrank_pp.chess.coaching.review import UNDECIDED_PAWNS, Review
 from foosrank_pp.chess.games.grouping import seats_in
-from foosrank_pp.chess.human.constants import UNIT, elo_at
 from foosrank_pp.chess.human.features import win_chance
 from foosrank_pp.chess.moves import PHASES, Choices, Moves
 from foosrank_pp.chess.reference.human import GameEvidence
@@ -17,22 +16,22 @@ from foosrank_pp.support.errors import counted
 if TYPE_CHECKING:
     from foosrank_pp.chess.posterior import CompetenceFit
 
-_COSTLIEST = 10
-_LEAST_LOSS = 5.0
 _FEWEST_MOVES = 30
 _CLEAR_ERRORS = 2.0
 
 
-def review(fit: "CompetenceFit", judged: Moves, whole: Moves, last: int) -> Review:
-    """`judged` are the moves of the fit, oldest game first. `whole` may hold the openings too."""
+def review(
+    fit: "CompetenceFit", judged: Moves, last: int, costliest: pd.DataFrame, first_move: int, checked_by: str
+) -> Review:
+    """`judged` are the moves of the fit, oldest game first."""
     seats, choices = seats_in(judged)[1], fit.choices
-    games = fit.games()[["game", "elo", "elo_sd", "moves"]]
+    games = fit.games()[["game", "elo", "elo_sd", "beyond", "moves"]]
     games.insert(0, "date", [seat.date for seat in seats])
-    games.insert(2, "rating", [seat.elo for seat in seats])
+    # A tag beside a figure on another scale would invite a comparison that means nothing.
+    games.insert(2, "rating", [seat.elo if choices.human().tag_scale else np.nan for seat in seats])
     level = fit.draws().mean(axis=0)[choices.group_of_position]
     phases = against_peers(choices, judged.positions["phase"], level)
-    recent, costliest = _recent(choices, last), costliest_moves(whole)
-    return Review(seats[0].player, games, recent, phases, costliest, whole.skip_opening + 1)
+    return Review(seats[0].player, games, _recent(choices, last), phases, costliest, first_move, checked_by)
 
 
 def _recent(choices: Choices, last: int) -> pd.DataFrame:
@@ -42,14 +41,16 @@ def _recent(choices: Choices, last: int) -> pd.DataFrame:
     for name, games in ((f"last {counted(is_recent.sum(), 'game')}", is_recent), ("before", ~is_recent)):
         if games.any():
             level = evidence.take(games).posterior()
-            rows.append((name, elo_at(level.mean), UNIT * level.sd, games.sum(), moves[games].sum()))
-    return pd.DataFrame(rows, columns=["group", "elo", "elo_sd", "games", "moves"])
+            rows.append((name, level.mean, level.sd, games.sum(), moves[games].sum()))
+    table = pd.DataFrame(rows, columns=["group", "c", "sd", "games", "moves"])
+    elos = choices.human().scale.columns(table["c"], table["sd"])
+    return table[["group"]].assign(**elos).join(table[["games", "moves"]])
 
 
 def against_peers(choices: Choices, phase: "pd.Series[str]", level: Floats) -> pd.DataFrame:
     """The loss in undecided positions, beside what a player at each position's `level` would lose in them."""
     position, firsts = row_of_item(choices.starts), choices.starts[:-1]
-    losses, undecided = _losses(choices)
+    losses, undecided = option_losses(choices)
     logs = choices.human().base + level[position] * choices.human().slope
     weights = np.exp(logs - np.maximum.reduceat(logs, firsts)[position])
     expected, square = (
@@ -77,27 +78,7 @@ def against_peers(choices: Choices, phase: "pd.Series[str]", level: Floats) -> p
     return pd.DataFrame(rows, columns=["phase", "moves", "undecided", "loss", "peers_loss", "se", "verdict"])
 
 
-def costliest_moves(moves: Moves) -> pd.DataFrame:
-    """The moves in undecided positions that lost most. A chance missed again and again counts once."""
-    import chess
-
-    losses, undecided = _losses(moves)
-    lost = losses[moves.starts[:-1] + moves.positions["played"].to_numpy()] * undecided
-    rows: dict[tuple[str, str], tuple[object, ...]] = {}
-    for row in np.argsort(-lost, kind="stable"):
-        if len(rows) == _COSTLIEST or lost[row] < _LEAST_LOSS:
-            break
-        at, values = moves.positions.iloc[row], moves.values[moves.starts[row] : moves.starts[row + 1]]
-        board, pair = chess.Board(at["fen"]), [at["played"], values.argmax()]
-        codes = [at["legal"].split()[option] for option in pair]
-        names = [board.variation_san([chess.Move.from_uci(code)]) for code in codes]
-        found = (at["date"], at["title"], *names, *values[pair[::-1]], lost[row], at["fen"], *codes)
-        rows.setdefault((at["game"], codes[1]), found)
-    columns = ["date", "game", "move", "best", "before", "after", "loss", "fen", "move_uci", "best_uci"]
-    return pd.DataFrame(list(rows.values()), columns=columns)
-
-
-def _losses(moves: Moves | Choices) -> tuple[Floats, Flags]:
+def option_losses(moves: Moves | Choices) -> tuple[Floats, Flags]:
     """What each option loses, and whether each position is undecided."""
     best = np.maximum.reduceat(moves.values, moves.starts[:-1])
     losses = 100 * (win_chance(best)[row_of_item(moves.starts)] - win_chance(moves.values))

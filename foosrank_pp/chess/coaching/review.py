@@ -7,11 +7,23 @@ from typing import Any, Self
 
 import pandas as pd
 
+from foosrank_pp.chess.human.scale import EloScale
+
 UNDECIDED_PAWNS = 3.0
 """A position is undecided while its best move leaves neither side further ahead than this."""
 
 UNDECIDED = f"A position is undecided while neither side leads by more than {UNDECIDED_PAWNS:g} pawns."
 LOSS_UNIT = "A loss is in per cent of a point: 50 turns an even game into a lost one."
+
+CHECK_DEPTH = 18
+MISTAKE_COLUMNS = [
+    "date", "game", "move", "best", "before", "after", "loss", "better_line", "played_line",
+    "fen", "move_uci", "best_uci",
+]  # fmt: skip
+
+
+def in_pawns(value: Any) -> str:
+    return f"{value:+.1f}" if abs(value) <= 50 else "mates" if value > 0 else "is mated"
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,20 +32,27 @@ class Review:
 
     player: str
     games: pd.DataFrame
-    """date, game, rating (the tag), elo, elo_sd, moves; oldest first."""
+    """date, game, rating (the tag, if tags set the scale), elo, elo_sd, beyond, moves; oldest first."""
     recent: pd.DataFrame
-    """group, elo, elo_sd, games, moves: the last games and those before, each judged by themselves."""
+    """group, elo, elo_sd, beyond, games, moves: the last games and those before, each by themselves."""
     phases: pd.DataFrame
     """phase, moves, undecided, loss, peers_loss, se, verdict. Losses are per undecided move."""
     costliest: pd.DataFrame
-    """date, game, move, best, before, after, loss, fen, move_uci, best_uci. Values are in pawns."""
+    """`MISTAKE_COLUMNS`. Values are in pawns."""
     first_move: int
     """The costliest moves were sought from this move on."""
+    checked_by: str = ""
+    """The engine and depth that confirmed them; empty if none did."""
 
     @property
     def costliest_heading(self) -> str:
         scope = f"in undecided positions, from move {self.first_move} on"
-        return f"The costliest moves {scope}." if len(self.costliest) else f"No move lost much {scope}."
+        if self.checked_by:
+            found = "The costliest moves" if len(self.costliest) else "No move lost much"
+            return f"{found} {scope}, as checked by {self.checked_by}."
+        if len(self.costliest):
+            return f"Moves that a shallow search disliked {scope}. Run coach again to have them checked."
+        return "No moves are shown, since no engine checked them."
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -44,10 +63,27 @@ class Review:
             name: json.loads(table.to_json(orient="split", index=False, double_precision=15))
             for name, table in self.tables.items()
         }
-        return {"player": self.player, "first_move": self.first_move, "tables": tables}
+        return {
+            "player": self.player,
+            "first_move": self.first_move,
+            "checked_by": self.checked_by,
+            "tables": tables,
+        }
 
     @classmethod
-    def from_fields(cls, fields: Mapping[str, Any]) -> Self:
+    def from_fields(cls, fields: Mapping[str, Any], scale: EloScale) -> Self:
         tables = {name: pd.DataFrame(**table) for name, table in fields["tables"].items()}
-        tables["games"] = tables["games"].astype({"rating": float})
-        return cls(fields["player"], **tables, first_move=fields["first_move"])
+        for name in ("games", "recent"):
+            table = tables[name]
+            table = table.astype({column: float for column in ("rating", "elo", "elo_sd") if column in table})
+            # Version 1 gave figures past the ends of the scale, and no lines.
+            tables[name] = (
+                table if "beyond" in table else table.assign(**scale.censored(dict(table[["elo", "elo_sd"]])))
+            )
+        tables["costliest"] = tables["costliest"].reindex(columns=MISTAKE_COLUMNS, fill_value="")
+        return cls(
+            fields["player"],
+            **tables,
+            first_move=fields["first_move"],
+            checked_by=fields.get("checked_by", ""),
+        )

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ import chess.engine
 from foosrank_pp.chess.judge import Judge
 from foosrank_pp.support.errors import InputError
 
-_MATE_CENTIPAWNS = 10_000
+MATE_CENTIPAWNS = 10_000
 _ATTEMPTS = 3
 _START_SECONDS = 30
 # More threads would make the search depend on timing.
@@ -66,10 +66,10 @@ def find_engine(uci: str | None) -> str:
 
 
 @contextmanager
-def _running(uci: str | None) -> Iterator[chess.engine.SimpleEngine]:
-    with chess.engine.SimpleEngine.popen(
-        _LastWordProtocol, find_engine(uci), timeout=_START_SECONDS
-    ) as engine:
+def _running(
+    uci: str | None, protocol: type[chess.engine.UciProtocol] = chess.engine.UciProtocol
+) -> Iterator[chess.engine.SimpleEngine]:
+    with chess.engine.SimpleEngine.popen(protocol, find_engine(uci), timeout=_START_SECONDS) as engine:
         engine.configure({name: value for name, value in _OPTIONS.items() if name in engine.options})
         yield engine
 
@@ -85,16 +85,26 @@ def engine_name(uci: str | None) -> str:
 
 
 def value_batch(batch: Batch) -> list[list[int]]:
-    """For each position, centipawns for its legal moves in UCI order. A failed engine is restarted."""
-    values: list[list[int]] = []
+    """For each position, centipawns for its legal moves in UCI order."""
+    return search_batch(batch, _value_moves, _LastWordProtocol)
+
+
+def search_batch[Result](
+    batch: Batch,
+    search: Callable[[chess.engine.SimpleEngine, str, int | None], Result],
+    protocol: type[chess.engine.UciProtocol],
+) -> list[Result]:
+    """`search` of each position at the judge's depth. A failed engine is restarted."""
+    values: list[Result] = []
     failures = 0
     while len(values) < len(batch.fens):
         try:
-            with _running(batch.uci) as engine:
+            with _running(batch.uci, protocol) as engine:
                 if (name := engine.id.get("name", "unnamed engine")) != batch.judge.engine:
                     raise InputError(f"A worker has {name}, not {batch.judge.engine}. Install one version.")
                 for fen in batch.fens[len(values) :]:
-                    values.append(_value_moves(engine, chess.Board(fen), batch))
+                    with _watched(engine, batch.timeout):
+                        values.append(search(engine, fen, batch.judge.depth))
                     failures = 0
         except (chess.engine.EngineError, OSError) as error:
             if (failures := failures + 1) == _ATTEMPTS:
@@ -106,22 +116,28 @@ def value_batch(batch: Batch) -> list[list[int]]:
     return values
 
 
-def _value_moves(engine: chess.engine.SimpleEngine, board: chess.Board, batch: Batch) -> list[int]:
-    legal = sorted(board.legal_moves, key=chess.Move.uci)
-    # python-chess puts no time limit on a search by depth. Closing the engine makes the search raise.
-    watchdog = threading.Timer(batch.timeout, engine.close)
+@contextmanager
+def _watched(engine: chess.engine.SimpleEngine, seconds: float) -> Iterator[None]:
+    """python-chess puts no time limit on a search by depth. Closing the engine makes the search raise."""
+    watchdog = threading.Timer(seconds, engine.close)
     watchdog.start()
     try:
-        lines = engine.analyse(
-            board,
-            chess.engine.Limit(depth=batch.judge.depth),
-            multipv=len(legal),
-            game=object(),  # a new game clears the hash, so that no value depends on what came before
-            info=chess.engine.INFO_SCORE | chess.engine.INFO_PV,
-        )
+        yield
     finally:
         watchdog.cancel()
+
+
+def _value_moves(engine: chess.engine.SimpleEngine, fen: str, depth: int | None) -> list[int]:
+    board = chess.Board(fen)
+    legal = sorted(board.legal_moves, key=chess.Move.uci)
+    lines = engine.analyse(
+        board,
+        chess.engine.Limit(depth=depth),
+        multipv=len(legal),
+        game=object(),  # a new game clears the hash, so that no value depends on what came before
+        info=chess.engine.INFO_SCORE | chess.engine.INFO_PV,
+    )
     scores = {line["pv"][0]: line["score"].relative for line in lines if line.get("pv") and "score" in line}
     if set(scores) != set(legal):
         raise chess.engine.EngineError(f"it valued {len(scores)} of {len(legal)} legal moves")
-    return [scores[move].score(mate_score=_MATE_CENTIPAWNS) for move in legal]
+    return [scores[move].score(mate_score=MATE_CENTIPAWNS) for move in legal]

@@ -14,7 +14,8 @@ import pandas as pd
 from scipy.special import ndtr
 
 from foosrank_pp.chess.evaluation.evidence import LITTLE, NO_ACQUITTAL, NOT_THE_CAUSE, strength
-from foosrank_pp.chess.human.constants import UNIT, Constants, elo_at, level_at
+from foosrank_pp.chess.human.constants import UNIT, Constants, level_at
+from foosrank_pp.chess.human.scale import EloScale
 from foosrank_pp.chess.judge import Judge
 from foosrank_pp.chess.moves import OFFSET_PRIOR_SD, Choices
 from foosrank_pp.chess.reference.grid import Posterior
@@ -34,13 +35,15 @@ _OUTLIER = 0.05
 @dataclass(frozen=True, eq=False)
 class FieldScreening:
     players: pd.DataFrame
-    """player, rating, games, moves, expected, elo, elo_sd, p, p_adjusted, flagged, evidence; least p first.
+    """player, rating, games, moves, expected, elo, elo_sd, beyond, p, p_adjusted, flagged, evidence.
 
-    `elo` is the level of the moves alone, with no prior. It and `expected` are on the constants' scale.
+    The least p comes first. `elo` is the level of the moves alone, with no prior. Past an end of `scale`, it
+    and `expected` are NaN, and `beyond` and `expected_beyond` have words.
     """
     alpha: float
     rating_sd: float
     constants: Constants
+    scale: EloScale
     judge: Judge
     skip_opening: int | None
     warnings: tuple[str, ...] = ()
@@ -70,7 +73,7 @@ class FieldScreening:
             "quickly, give a larger `rating_sd`."
         )
         ceiling = (
-            f"The scale tops out at {self.constants.ceiling:.0f}, so help to a player who is expected to "
+            f"The scale tops out at {self.scale.ceiling:.0f}, so help to a player who is expected to "
             "play near that level will go unseen. So will help that most of the field had."
         )
         return NOT_THE_CAUSE, allowance, NO_ACQUITTAL, ceiling
@@ -84,13 +87,14 @@ def screen_field(
     ratings = pd.Series(rating_of_performance).groupby(group).mean().to_numpy()
     levels = [evidence.take(group == player).posterior(flat=True) for player in range(len(ratings))]
     expected, p = field_p_values(levels, ratings, rating_sd, evidence.constants)
-    adjusted = holm(p)
+    adjusted, scale = holm(p), choices.human().scale
+    predicted = scale.columns(expected, 0)
     table = choices.counts().rename(columns={"group": "player"})
     table.insert(1, "rating", ratings)
     table = table.assign(
-        expected=elo_at(expected),
-        elo=[elo_at(level.mean) for level in levels],
-        elo_sd=[UNIT * level.sd for level in levels],
+        expected=predicted["elo"],
+        expected_beyond=predicted["beyond"],
+        **scale.columns(*np.array([(level.mean, level.sd) for level in levels]).T),
         p=p,
         p_adjusted=adjusted,
         flagged=adjusted <= alpha,
@@ -103,7 +107,7 @@ def screen_field(
         )
     ranked = table.sort_values("p", ignore_index=True, kind="stable")
     return FieldScreening(
-        ranked, alpha, rating_sd, evidence.constants, choices.judge, choices.skip_opening, warnings
+        ranked, alpha, rating_sd, evidence.constants, scale, choices.judge, choices.skip_opening, warnings
     )
 
 

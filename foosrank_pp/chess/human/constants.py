@@ -4,17 +4,21 @@ import json
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from foosrank_pp.chess.judge import Judge
-from foosrank_pp.support.errors import InputError, listing
+from foosrank_pp.support.arrays import Floats
+from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import PathLike, replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 had no corrections."""
 CENTRE, UNIT = 1700.0, 550.0
 """Level is (Elo - CENTRE) / UNIT."""
 
@@ -28,6 +32,18 @@ def elo_at(level: Any) -> Any:
 
 def level_at(elo: Any) -> Any:
     return (elo - CENTRE) / UNIT
+
+
+@dataclass(frozen=True)
+class Correction:
+    """Carries another version of the engine over to the one that the constants were learned with."""
+
+    pawn: float = 1.0
+    shift: float = 0.0
+    gain: float = 1.0
+
+    def values(self, values: Floats) -> Floats:
+        return np.where(abs(values) < 50, values * self.pawn, values)
 
 
 @dataclass(frozen=True)
@@ -50,40 +66,30 @@ class Constants:
     """The sd of one player's level from game to game."""
     weights: Mapping[str, tuple[float, float]]
     """For each feature, its coefficient at level 0 and the change in that per unit of level."""
-
-    def __str__(self) -> str:
-        speed = f" ({self.time_control})" if self.time_control not in self.pool.lower() else ""
-        return f"{self.pool}{speed}, from {self.floor:.0f} to {self.ceiling:.0f}"
+    corrections: Mapping[str, Correction] = field(default_factory=dict)
+    """By the name of another version of the judge's engine."""
 
     @property
     def label(self) -> dict[str, Any]:
         names = ("pool", "time_control", "skip_opening", "games", "moves", "floor", "ceiling")
         return {name: getattr(self, name) for name in names} | asdict(self.judge)
 
-    def beyond(self, elo_of: Mapping[str, float]) -> tuple[str, ...]:
-        """Warnings for those whose Elo lies outside the range that was learned."""
-        above = [f'"{name}"' for name, elo in elo_of.items() if elo > self.ceiling]
-        below = [f'"{name}"' for name, elo in elo_of.items() if elo < self.floor]
-        ends = (("ceiling", self.ceiling, above, "or more"), ("floor", self.floor, below, "or less"))
-        return tuple(
-            f"Past the scale's {end} of {elo:.0f}: {listing(names, len(names))}. "
-            f'Read such a figure as "{elo:.0f} {side}", not as a rating.'
-            for end, elo, names, side in ends
-            if names
-        )
-
     def fits(self, judge: Judge) -> bool:
         return judge.depth == self.judge.depth and _family(judge) == _family(self.judge)
 
-    def require_judge(self, judge: Judge) -> list[str]:
-        """A warning for another version of the same engine. Any other judge is refused."""
-        if judge == self.judge:
-            return []
-        mismatch = f"The Elo scale was learned with {self.judge}, but these moves were valued by {judge}"
-        remedy = f"learn `constants` for this judge: {_LEARN}"
-        if not self.fits(judge):
-            raise InputError(f"{mismatch}. Analyse the PGN with the first, or {remedy}")
-        return [f"{mismatch}, so every Elo may be shifted. To mend that, {remedy}"]
+    def knows(self, judge: Judge) -> bool:
+        return judge.depth == self.judge.depth and judge.engine in (self.judge.engine, *self.corrections)
+
+    def correction_for(self, judge: Judge) -> Correction:
+        """A judge that has none is refused, since its Elo would be shifted by an unknown amount."""
+        if self.knows(judge):
+            return self.corrections.get(judge.engine, Correction())
+        known = " or ".join(sorted([self.judge.engine, *self.corrections]))
+        raise InputError(
+            f"The Elo scale needs {known} at depth {self.judge.depth}, but the judge is {judge}. Analyse the "
+            'PGN with one of those (`uci=PATH`); or give `likelihood="gaussian"`, for c with no Elo; or '
+            f"learn `constants` for this judge: {_LEARN}"
+        )
 
     def save(self, path: PathLike) -> None:
         text = json.dumps({"format_version": FORMAT_VERSION} | asdict(self), indent=1, ensure_ascii=False)
@@ -103,7 +109,9 @@ class Constants:
         if not (weights and math.isfinite(sum(map(sum, weights.values())) + sum(numbers.values()))):
             raise ValueError("a number is missing")
         numbers |= {name: int(fields[name]) for name in ("skip_opening", "games", "moves")}
-        return cls(**{**fields, **numbers, "judge": Judge(**fields["judge"]), "weights": weights})
+        corrections = {name: Correction(**each) for name, each in fields.get("corrections", {}).items()}
+        parts = {"judge": Judge(**fields["judge"]), "weights": weights, "corrections": corrections}
+        return cls(**{**fields, **numbers, **parts})
 
 
 def load_constants(path: PathLike) -> Constants:

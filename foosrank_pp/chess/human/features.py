@@ -43,7 +43,7 @@ def win_chance(value: Floats) -> Floats:
 
 def describe(moves: Moves) -> Iterator[tuple[Integers, Features]]:
     """Blocks of positions, in order, each with the features of all its options."""
-    if (moves.positions["fen"] == "").any():
+    if not moves.has_boards:
         raise InputError("The human likelihood needs chess positions, which a table of values lacks.")
     boards, black = Boards.parse(moves.positions["fen"].tolist())
     legal = moves.positions["legal"].tolist()

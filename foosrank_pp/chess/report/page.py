@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from foosrank_pp.checks.convergence import convergence_checks
 from foosrank_pp.checks.verdict import Check
 from foosrank_pp.chess.checks import competence_checks
-from foosrank_pp.chess.coaching.review import LOSS_UNIT, UNDECIDED, Review
+from foosrank_pp.chess.coaching.review import LOSS_UNIT, UNDECIDED, Review, in_pawns
 from foosrank_pp.chess.human.constants import UNIT
 from foosrank_pp.chess.moves import opening_note
 from foosrank_pp.chess.posterior import CompetenceFit
@@ -27,7 +27,7 @@ from foosrank_pp.support.files import PathLike
 def write_chess(fit: CompetenceFit, path: PathLike, title: str | None) -> list[Check]:
     shared = {
         "fit": fit,
-        "groups": fit.groups(),
+        "groups": _in_words(fit),
         "games": len(np.unique(fit.choices.game_of_performance)),
         "opening": opening_note(fit.choices.skip_opening),
         "topics": _topics(fit),
@@ -37,12 +37,23 @@ def write_chess(fit: CompetenceFit, path: PathLike, title: str | None) -> list[C
     return write_page("chess.html", shared | _content(fit), fit.warnings, path, title)
 
 
+def _in_words(fit: CompetenceFit) -> pd.DataFrame:
+    """The groups. On the Elo scale their figures are text, and their bars stop at its ends."""
+    groups = fit.groups()
+    if fit.scale is None:
+        return groups
+    held = {name: fit.scale.held(groups[name]) for name in ("c", "lower", "upper")}
+    return fit.scale.in_words(groups if fit.review else groups.merge(fit.papers_c)).assign(**held)
+
+
 def _coaching(fit: CompetenceFit, review: Review) -> dict[str, Any]:
     """The variables of the template `coach.html`."""
     require_python_chess("Drawing positions")
     figure = plot_progress(fit)
     figure.set_size_inches(5.6, 3.6)
-    figure.axes[0].set_xlabel("" if fit.choices.walk else "Game")
+    figure.axes[0].set_xlabel(
+        ("" if fit.choices.walk else "Game\n") + f"Elo: {fit.choices.human().scale.name}"
+    )
     return {
         "title": review.player or "One player's games",
         "review": review,
@@ -50,6 +61,7 @@ def _coaching(fit: CompetenceFit, review: Review) -> dict[str, Any]:
             figure, "One game says little, so each is drawn towards the level of its time."
         ),
         "undecided": UNDECIDED,
+        "in_pawns": in_pawns,
         "loss_unit": LOSS_UNIT,
         "diagrams": [_diagram(*row) for row in review.costliest[["fen", "move_uci", "best_uci"]].to_numpy()],
     }
@@ -76,6 +88,8 @@ def _content(fit: CompetenceFit) -> dict[str, Any]:
     names = list(groups.nlargest(MATRIX_PLAYERS, "moves").sort_index()["group"])
     draws = fit.draws()[:, [fit.choices.groups.index(name) for name in names]]
     higher = (draws[:, :, None] > draws[:, None, :]).mean(axis=0)
+    ends = np.array([fit.beyond(name) for name in names])
+    higher[(ends[:, None] == ends) & (ends != "")] = np.nan
     each_game = "A dot for each game. Few moves say little, so each is drawn towards its group."
     return {
         "title": "Chess competence",
@@ -86,7 +100,9 @@ def _content(fit: CompetenceFit) -> dict[str, Any]:
         "each_game": _picture(fit, plot_games(fit), each_game) if fit.hierarchical else None,
         "spread": np.quantile(fit.draws("spread"), TAILS) if "spread" in fit.learned else None,
         "elo_spread": fit.constants and UNIT * fit.constants.spread,
-        "matrix": pd.DataFrame(higher, names, names) if len(names) > 1 else None,
+        "matrix": pd.DataFrame(higher, names, names)
+        if len(names) > 1 and not np.isnan(higher).all()
+        else None,
     }
 
 
@@ -104,6 +120,7 @@ def _topics(fit: CompetenceFit) -> list[Topic]:
 def _picture(fit: CompetenceFit, figure: Figure, caption: str) -> Picture:
     """Narrowed to stay legible on a phone. The page itself names the judge."""
     figure.set_figwidth(5.6)
-    figure.axes[0].set_xlabel(quantity(fit))
-    figure.axes[0].locator_params(axis="x", nbins=5)
+    figure.axes[0].set_xlabel(f"Elo: {fit.scale.name}" if fit.scale else "c", parse_math=False, wrap=True)
+    if not fit.scale:
+        figure.axes[0].locator_params(axis="x", nbins=5)
     return Picture.of(figure, caption)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -13,7 +14,8 @@ from scipy.stats import gaussian_kde
 
 from foosrank_pp.chess.coaching.periods import middle_days
 from foosrank_pp.chess.evaluation.field import FieldScreening
-from foosrank_pp.chess.human.constants import UNIT, elo_at
+from foosrank_pp.chess.human.constants import UNIT
+from foosrank_pp.chess.human.scale import EloScale
 from foosrank_pp.chess.judge import Judge
 from foosrank_pp.chess.moves import opening_note
 from foosrank_pp.chess.posterior import CompetenceFit
@@ -25,6 +27,7 @@ from foosrank_pp.support.errors import InputError, counted
 
 _MOST_ROWS = 30
 _LONGEST_LABEL = 40
+_LEAST_SPAN = 400
 
 
 def plot_competence(fit: CompetenceFit) -> Figure:
@@ -35,10 +38,12 @@ def plot_competence(fit: CompetenceFit) -> Figure:
     )
     for row, name in enumerate(table["group"]):
         mean, lower, upper = _shown(fit, table[["c", "lower", "upper"]].to_numpy()[row])
-        points, heights = _density(_shown(fit, fit.draws()[:, fit.choices.groups.index(name)]))
-        axes.fill_between(points, row, row - 0.8 * heights, color=BLUE, alpha=0.35, linewidth=0)
+        if not fit.beyond(name):
+            points, heights = _group_density(fit, name)
+            axes.fill_between(points, row, row - 0.8 * heights, color=BLUE, alpha=0.35, linewidth=0)
         axes.plot([lower, upper], [row, row], color=BLUE, linewidth=2)
         axes.plot(mean, row, "o", color=BLUE, markersize=4)
+    _mark_ends(axes.xaxis, fit.scale)
     return figure
 
 
@@ -53,15 +58,18 @@ def plot_games(fit: CompetenceFit) -> Figure:
         heights = row - np.linspace(0.15, 0.55, len(own))
         axes.plot(own, heights, "o", color=GREY, alpha=0.5, markersize=3.5, markeredgewidth=0)
         axes.plot(_shown(fit, np.array([lower, upper])), [row, row], color=BLUE, linewidth=3)
+    _mark_ends(axes.xaxis, fit.scale)
     return figure
 
 
 def plot_difference(fit: CompetenceFit, first: str, second: str) -> Figure:
-    """The c of two groups, and the posterior of their difference."""
+    """The c of two groups, and the posterior of their difference, unless one is past the scale's end."""
     difference = fit.difference(first, second)
+    if np.isnan(difference.mean):
+        return plot_competence(fit)
     figure, (both, gap) = _figure(3.8, columns=2)
     for name, colour in ((first, BLUE), (second, ORANGE)):
-        points, heights = _density(_shown(fit, fit.draws()[:, fit.choices.groups.index(name)]))
+        points, heights = _group_density(fit, name)
         both.fill_between(
             points, heights / np.trapezoid(heights, points), color=colour, alpha=0.45, linewidth=0
         )
@@ -80,6 +88,7 @@ def plot_difference(fit: CompetenceFit, first: str, second: str) -> Figure:
     for axes in (both, gap):
         axes.set_yticks([])
         axes.locator_params(axis="x", nbins=5)
+    _mark_ends(both.xaxis, fit.scale)
     figure.suptitle(_scale(fit), fontsize="medium", parse_math=False)
     return figure
 
@@ -102,7 +111,7 @@ def plot_chains(fit: CompetenceFit) -> Figure:
 
 def plot_progress(fit: CompetenceFit) -> Figure:
     """A player's Elo over time, with each game and any Elo tags. Needs the result of `coach`."""
-    if fit.review is None or fit.constants is None:
+    if fit.review is None or fit.scale is None:
         raise InputError("Progress is drawn from the result of coach, not of fit.")
     games, periods = fit.review.games, fit.groups()
     figure, (axes,) = blank_figure((7.5, 4.2))
@@ -116,16 +125,15 @@ def plot_progress(fit: CompetenceFit) -> Figure:
     else:
         periods, ends = periods.iloc[[0, 0]], pd.Series([0.5, len(games) + 0.5])
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    band = periods["elo_lower"], periods["elo_upper"]
+    level, *band = _shown(fit, periods[["c", "lower", "upper"]].to_numpy().T)
     axes.fill_between(ends, *band, color=BLUE, alpha=0.2, linewidth=0, label=f"{INTERVAL:.0%} interval")
-    axes.plot(ends, periods["elo"], color=BLUE, linewidth=2, label="Level")
-    axes.plot(
-        when, games["elo"], "o", color=GREY, alpha=0.5, markersize=3.5, markeredgewidth=0, label="A game"
-    )
-    if games["rating"].notna().any():
-        axes.plot(when, games["rating"], "_", color=ORANGE, label="Elo tag")
-    if max(games["elo"].max(), band[1].max()) > fit.constants.ceiling:
-        axes.axhline(fit.constants.ceiling, color=GREY, linestyle=":", label="Ceiling")
+    axes.plot(ends, level, color=BLUE, linewidth=2, label="Level")
+    each_game = _shown(fit, fit.games()["c"].to_numpy())
+    axes.plot(when, each_game, "o", color=GREY, alpha=0.5, markersize=3.5, markeredgewidth=0, label="A game")
+    if fit.scale.tagged_sides:
+        tags = games["rating"].clip(fit.scale.floor, fit.scale.ceiling)
+        axes.plot(when, tags, "_", color=ORANGE, label="Elo tag")
+    _mark_ends(axes.yaxis, fit.scale)
     axes.set_ylabel("Elo")
     axes.set_xlabel(("" if fit.choices.walk else "Game\n") + _scale(fit), parse_math=False, fontsize="small")
     axes.grid(axis="y", alpha=0.25)
@@ -137,17 +145,20 @@ def plot_field(field: FieldScreening) -> Figure:
     """The level of each player's moves beside what is expected. Of many players, those with the least p."""
     table = field.players.head(_MOST_ROWS)
     figure, (axes,) = _figure(2.2 + 0.3 * len(table))
-    rows, reach = np.arange(len(table)), ndtri((1 + INTERVAL) / 2) * table["elo_sd"]
-    colours = np.where(table["flagged"], ORANGE, BLUE).tolist()
-    axes.hlines(rows, table["elo"] - reach, table["elo"] + reach, colours, linewidth=2)
-    axes.scatter(table["elo"], rows, 20, colours)
-    axes.plot(table["expected"], rows, "|", color=GREY, markersize=12, markeredgewidth=2)
+    rows, reach = np.arange(len(table)), ndtri((1 + INTERVAL) / 2) * table["elo_sd"].fillna(0)
+    colours, scale = np.where(table["flagged"], ORANGE, BLUE).tolist(), field.scale
+    ends = {scale.above: scale.ceiling, scale.below: scale.floor}
+    elo = table["elo"].fillna(table["beyond"].map(ends))
+    lower, upper = np.clip([elo - reach, elo + reach], scale.floor, scale.ceiling)
+    axes.hlines(rows, lower, upper, colours, linewidth=2)
+    axes.scatter(elo, rows, 20, colours)
+    expected = table["expected"].fillna(table["expected_beyond"].map(ends))
+    axes.plot(expected, rows, "|", color=GREY, markersize=12, markeredgewidth=2)
+    _mark_ends(axes.xaxis, scale)
     labels = [f"{_label(name)} (p = {p:.2g})" for name, p in table[["player", "p_adjusted"]].to_numpy()]
     axes.set_yticks(rows, labels, **name_style())
     axes.set_ylim(len(table) - 0.5, -0.5)
-    axes.set_xlabel(
-        _basis(f"Elo ({field.constants.pool})", field.judge, field.skip_opening), parse_math=False
-    )
+    axes.set_xlabel(_basis(f"Elo: {scale.name}", field.judge, field.skip_opening), parse_math=False)
     axes.grid(axis="x", alpha=0.25)
     title = f"Level played, with its {INTERVAL:.0%} interval, and level expected (|)\np is adjusted for "
     figure.suptitle(title + counted(len(field.players), "player"), fontsize="medium")
@@ -159,7 +170,36 @@ def quantity(fit: CompetenceFit) -> str:
 
 
 def _shown(fit: CompetenceFit, c: Floats) -> Floats:
-    return elo_at(c) if fit.constants else c
+    """What is past an end of the Elo scale is drawn at that end."""
+    return fit.scale.elo(fit.scale.held(c)) if fit.scale else c
+
+
+def _group_density(fit: CompetenceFit, name: str) -> tuple[Floats, Floats]:
+    points, heights = _density(fit.draws()[:, fit.choices.groups.index(name)])
+    return _shown(fit, points), heights
+
+
+def _mark_ends(axis: Axis, scale: EloScale | None) -> None:
+    """Label in words an end of the scale that the data reach, and put no number past it."""
+    if scale is None:
+        return
+    low, high = axis.get_data_interval()
+    ends = {scale.floor: scale.below} if low < scale.floor + 1 else {}
+    ends |= {scale.ceiling: scale.above} if high > scale.ceiling - 1 else {}
+    if ends:
+        low, high = min(low, scale.ceiling - _LEAST_SPAN), max(high, scale.floor + _LEAST_SPAN)
+    span, axes = high - low, axis.axes
+    ticks = {
+        tick: f"{tick:.0f}"
+        for tick in MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], integer=True).tick_values(low, high)
+        if scale.floor <= tick <= scale.ceiling and all(abs(tick - end) > span / 9 for end in ends)
+    }
+    ticks |= {end: words.replace(" ", "\n") for end, words in ends.items()}
+    axis.set_ticks(list(ticks), list(ticks.values()))
+    limit, rule = (axes.set_xlim, axes.axvline) if axis is axes.xaxis else (axes.set_ylim, axes.axhline)
+    limit(low - span / 20, high + span / 20)
+    for end in ends:
+        rule(end, color=GREY, linestyle=":", linewidth=1)
 
 
 def _figure(height: float, columns: int = 1) -> tuple[Figure, list[Axes]]:
@@ -192,7 +232,7 @@ def _rows(fit: CompetenceFit, table: pd.DataFrame, title: str) -> tuple[Figure, 
 
 
 def _scale(fit: CompetenceFit) -> str:
-    name = f"Elo ({fit.constants.pool})" if fit.constants else f"c ({fit.likelihood})"
+    name = f"Elo: {fit.scale.name}" if fit.scale else f"c ({fit.likelihood})"
     return _basis(name, fit.choices.judge, fit.choices.skip_opening)
 
 

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import foosrank_pp as fr
-from foosrank_pp.chess.coaching.review import LOSS_UNIT, UNDECIDED
+from foosrank_pp.chess.coaching.review import CHECK_DEPTH, LOSS_UNIT, UNDECIDED, in_pawns
 from foosrank_pp.chess.games.grouping import Grouping
 from foosrank_pp.cli import output
 from foosrank_pp.cli.chess.options import (
-    ConstantsOption,
     Drift,
     EngineOptions,
     GameOptions,
     SamplerOptions,
+    ScaleOptions,
     Sources,
 )
 from foosrank_pp.cli.chess.reading import human_scale, read_moves, warn_further
-from foosrank_pp.cli.chess.results import Results, elo_table, show_figures
+from foosrank_pp.cli.chess.results import ELO_COLUMNS, Results, show_elos, show_figures
 from foosrank_pp.support.errors import InputError, counted
 from foosrank_pp.support.files import require_writable
 
@@ -37,13 +37,16 @@ def coach(
     engine: EngineOptions,
     sampler: SamplerOptions,
     results: Results,
-    constants: ConstantsOption = None,
+    elo: ScaleOptions,
     last: Annotated[int, typer.Option(min=1, help="How many games count as recent.", metavar="N")] = 20,
     period: Annotated[
         Literal["day", "week", "month", "year"] | None,
         typer.Option(help="Level is constant within this (default: by the number of dates)."),
     ] = None,
     drift: Drift = None,
+    check_depth: Annotated[
+        int, typer.Option(min=1, max=100, help="The depth that confirms a costly move.", metavar="N")
+    ] = CHECK_DEPTH,
     report: Annotated[
         Path | None, typer.Option(help="Write the page, with diagrams.", metavar="PAGE.html")
     ] = None,
@@ -59,7 +62,7 @@ def coach(
         require_writable(report, *sources, *filter(None, (results.out, results.plot)))
     if len(games.player or ()) > 1 or (not games.player and any(".pgn" in s.name.lower() for s in sources)):
         raise InputError("Coaching follows one player. Choose one with --player.")
-    scale = human_scale(constants, engine)
+    scale = human_scale(elo.constants, sources, engine)
     moves = read_moves(sources, games.selection(Grouping()), engine, scale)
     with output.progress_display() as progress:
         fit = competence.coach(
@@ -67,7 +70,9 @@ def coach(
             last=last,
             period=period,
             drift=drift,
-            constants=scale,
+            engine=engine.engine(),
+            check_depth=check_depth,
+            **asdict(elo),
             skip_opening=games.skip_opening,
             **asdict(sampler),
             progress=progress,
@@ -86,19 +91,26 @@ def coach(
 
 
 def _show(fit: "CompetenceFit", review: "Review") -> None:
-    periods = elo_table(fit).rename(columns={"group": "date"})
+    scale = fit.choices.human().scale
+    periods = fit.groups()[["group", *ELO_COLUMNS]].rename(columns={"group": "date"})
     step = -(-len(periods) // _DATES_SHOWN)
     shown = periods.iloc[sorted({0, *range(len(periods) - 1, 0, -step)})]
     output.say(f"Level of {review.player or 'the player'}, from all {counted(len(review.games), 'game')}:")
-    show_figures(shown.drop(columns=["games", "moves"]), 0)
+    show_elos(shown, scale)
     output.say("\nRecent games, judged by themselves:")
-    show_figures(review.recent.rename(columns={"group": ""}), 0)
+    show_elos(review.recent.rename(columns={"group": ""}), scale)
     output.say("\nThe latest games. One game says little, so each is drawn towards the level of its time:")
-    show_figures(review.games.tail(_GAMES_SHOWN), 0)
+    show_elos(review.games.tail(_GAMES_SHOWN), scale)
     output.say(
         f"\nLoss per undecided move, beside that of players of the same level. {UNDECIDED} {LOSS_UNIT}"
     )
     show_figures(review.phases, 1)
-    output.say(f"\n{review.costliest_heading} Values are in pawns.")
+    output.say(f"\n{review.costliest_heading}")
+    for row in review.costliest.to_dict("records"):
+        output.say(
+            f"\n{row['game']} {row['date']}\n"
+            f"  Played: {row['played_line'] or row['move']} ({in_pawns(row['after'])})\n"
+            f"  Better: {row['better_line'] or row['best']} ({in_pawns(row['before'])})"
+        )
     if len(review.costliest):
-        show_figures(review.costliest.drop(columns=["fen", "move_uci", "best_uci"]), 1)
+        output.say("\nValues are in pawns for the player.")

@@ -13,22 +13,22 @@ import typer
 import foosrank_pp as fr
 from foosrank_pp.chess.games.grouping import By, Grouping
 from foosrank_pp.chess.games.selection import Selection
-from foosrank_pp.chess.human.constants import UNIT, Constants, bundled_constants
-from foosrank_pp.chess.moves import BOOK_MOVES, BY_VALUE_ALONE, PHASES, Likelihood, Moves, opening_note
+from foosrank_pp.chess.human.constants import UNIT, bundled_constants
+from foosrank_pp.chess.moves import BOOK_MOVES, BY_VALUE_ALONE, PHASES, Likelihood, opening_note
 from foosrank_pp.cli import output
 from foosrank_pp.cli.chess.coaching import coach
 from foosrank_pp.cli.chess.joint import joint
 from foosrank_pp.cli.chess.options import (
-    ConstantsOption,
     EngineOptions,
     GameOptions,
     GroupOptions,
-    LikelihoodOption,
     SamplerOptions,
+    ScaleOptions,
     SingleC,
     Sources,
+    UsualLikelihood,
 )
-from foosrank_pp.cli.chess.reading import human_scale, read_moves, scale_of, warn_further
+from foosrank_pp.cli.chess.reading import human_scale, read_moves, scale_of, usual_likelihood, warn_further
 from foosrank_pp.cli.chess.results import Basis, Results, describe_difference, show_figures
 from foosrank_pp.cli.chess.screening import screen
 from foosrank_pp.cli.options import FormatOption, with_option_groups
@@ -79,20 +79,18 @@ def fit(
     engine: EngineOptions,
     sampler: SamplerOptions,
     results: Results,
-    likelihood: LikelihoodOption = Likelihood.gaussian,
-    constants: ConstantsOption = None,
+    elo: ScaleOptions,
+    likelihood: UsualLikelihood = None,
     single_c: SingleC = False,
 ) -> None:
-    """The competence c of each player (the default), Elo band, era or phase; with --likelihood human, Elo.
+    """The Elo and the competence c of each player (the default), Elo band, era or phase.
 
     Example: foosrank chess fit games.pgn --by elo-band --max-games 40 --plot bands.png
     """
     results.require_writable(*sources)
     grouping = groups.grouping(games, By.player)
-    scale = scale_of(likelihood, constants, engine)
-    moves = read_moves(sources, games.selection(grouping, scale.skip_opening if scale else 0), engine, scale)
-    fitted = _fit(moves, grouping, likelihood, scale, sampler, single_c)
-    results.deliver(fitted, lambda: fr.plots.plot_competence(fitted))
+    fitted = _fit(sources, games, grouping, 0, engine, likelihood, elo, sampler, single_c)
+    results.deliver(fitted, lambda: fr.plots.plot_competence(fitted), papers_c=True)
 
 
 def compare(
@@ -102,21 +100,21 @@ def compare(
     engine: EngineOptions,
     sampler: SamplerOptions,
     results: Results,
-    likelihood: LikelihoodOption = Likelihood.gaussian,
-    constants: ConstantsOption = None,
+    elo: ScaleOptions,
+    likelihood: UsualLikelihood = None,
     single_c: SingleC = False,
     likelihoods: Annotated[
         bool, typer.Option("--likelihoods", help="Compare the likelihoods instead, by held-out score.")
     ] = False,
 ) -> None:
-    """The difference in competence between two players, eras or files; or which likelihood predicts best.
+    """The difference in Elo or c between two players, eras or files; or which likelihood predicts best.
 
     Example: foosrank chess compare games.pgn --player "Carlsen,M" --player "Anand,V"
     """
     results.require_writable(*sources)
     if likelihoods:
         selection = games.selection(groups.grouping(games, By.all))
-        return _compare_likelihoods(sources, selection, engine, constants, results)
+        return _compare_likelihoods(sources, selection, engine, elo.constants, results)
     grouping = groups.grouping(games, By.file)
     named = {
         By.player: len(games.player or ()),
@@ -130,11 +128,7 @@ def compare(
     )
     if named.get(By(grouping.by), 2) < 2:
         raise too_few
-    scale = scale_of(likelihood, constants, engine)
-    selection = games.selection(grouping, scale.skip_opening if scale else BOOK_MOVES)
-    fitted = _fit(
-        read_moves(sources, selection, engine, scale), grouping, likelihood, scale, sampler, single_c
-    )
+    fitted = _fit(sources, games, grouping, BOOK_MOVES, engine, likelihood, elo, sampler, single_c)
     names = list(fitted.groups()["group"])
     series = (
         [[name for name in names if name.endswith(phase)] for phase in PHASES] if grouping.phases else [names]
@@ -148,6 +142,7 @@ def compare(
         lambda: (
             fr.plots.plot_difference(fitted, *names) if len(names) == 2 else fr.plots.plot_competence(fitted)
         ),
+        papers_c=True,
         rows=rows,
         document={"differences": rows},
         sentences=["\n".join(describe_difference(gap, fitted) for gap in differences)],
@@ -183,19 +178,28 @@ def learn(
     if not basis.show_data(form, pd.DataFrame([about]), about | {"warnings": moves.warnings}):
         output.say(f"Learned from {counted(scale.moves, 'move')} of {counted(scale.games, 'game')}.\n{basis}")
         output.say(f"A player's level varies by {about['spread']:.0f} points from game to game.")
-        output.say(f"To use it, add: --likelihood human --constants {shlex.quote(str(out))}")
+        output.say(f"To use it, add: --constants {shlex.quote(str(out))}")
 
 
 def _fit(
-    moves: Moves,
+    sources: list[Path],
+    games: GameOptions,
     grouping: Grouping,
-    likelihood: Likelihood,
-    scale: Constants | None,
+    skip_opening: int,
+    engine: EngineOptions,
+    likelihood: Likelihood | None,
+    elo: ScaleOptions,
     sampler: SamplerOptions,
     single_c: bool,
 ) -> "CompetenceFit":
+    """`skip_opening` is the default where no Elo scale has its own."""
     from foosrank_pp.api import competence
 
+    selection = games.selection(grouping, skip_opening)
+    likelihood = likelihood or usual_likelihood(sources, engine, elo.constants)
+    if scale := scale_of(likelihood, elo.constants, sources, engine):
+        selection = games.selection(grouping, scale.skip_opening)
+    moves = read_moves(sources, selection, engine, scale)
     with output.progress_display() as progress:
         fitted = competence.fit(
             moves,
@@ -203,7 +207,7 @@ def _fit(
             likelihood,
             **asdict(sampler),
             hierarchical=not single_c,
-            constants=scale,
+            **asdict(elo),
             # The selection has done the skipping.
             skip_opening=0,
             progress=progress,
@@ -219,9 +223,9 @@ def _compare_likelihoods(
 
     if results.out:
         raise InputError("--likelihoods makes no fit to save. Leave out --out.")
-    scale = human_scale(constants, engine) if constants else bundled_constants()
+    scale = human_scale(constants, sources, engine) if constants else bundled_constants()
     moves = read_moves(sources, selection, engine, scale if constants else None)
-    with_human = bool(constants) or scale.fits(moves.judge)
+    with_human = scale.knows(moves.judge)
     if not with_human:
         output.tell(f"The human likelihood is left out: it has no --constants for {moves.judge}.")
     with output.progress_display() as progress, catch_warnings(record=True, action="always") as caught:

@@ -26,7 +26,9 @@ from foosrank_pp.support.files import require_writable
 
 
 def joint(
-    sources: Annotated[list[Path], typer.Argument(help="The club's games.", metavar="PGN...")],
+    sources: Annotated[
+        list[Path], typer.Argument(help="The club's games, or a saved analysis of them.", metavar="PGN...")
+    ],
     engine: EngineOptions,
     sampler: SamplerOptions,
     shown: BoardOptions,
@@ -48,16 +50,19 @@ def joint(
     Example: foosrank chess joint club.pgn --out club.nc
     """
     from foosrank_pp.api import competence
+    from foosrank_pp.chess.joint import results_of
 
     if out:
         require_writable(out, *sources, *filter(None, [analysis]), kind=".nc")
-    scale, log = human_scale(constants, engine), fr.read(sources, skip_bad_rows=skip_bad_rows)
+    scale = human_scale(constants, [analysis] if analysis else sources, engine)
+    is_analysed = not analysis and any(source.suffix.lower() == ".parquet" for source in sources)
+    log = None if is_analysed else fr.read(sources, skip_bad_rows=skip_bad_rows)
     skip = scale.skip_opening if skip_opening is None else skip_opening
     selection = Selection(skip_opening=skip, grouping=Grouping(By.player))
     moves = read_moves([analysis] if analysis else sources, selection, engine, scale, already=None)
     with output.progress_display() as progress:
         fitted = competence.joint(
-            log,
+            log or results_of(moves, skip_bad_rows),
             moves,
             elo_tags=elo_tags,
             constants=scale,

@@ -36,6 +36,14 @@ SingleC = Annotated[
 LikelihoodOption = Annotated[
     Likelihood, _option(_MODEL, "How a move's chance follows from its value; human gives Elo.")
 ]
+UsualLikelihood = Annotated[
+    Likelihood | None,
+    _option(
+        _MODEL,
+        "How a move's chance follows from its value (default: human, which gives Elo; gaussian "
+        "for a table of values, or another engine or depth).",
+    ),
+]
 SkipOpening = Annotated[
     int | None,
     _option(_GAMES, "Skip the first N moves (default: 8 to compare groups, screen or give Elo).", "N", min=0),
@@ -47,6 +55,15 @@ ConstantsOption = Annotated[
     Path | None,
     _option(_MODEL, "An Elo scale from chess learn (default: Lichess blitz).", "CONSTANTS.json"),
 ]
+
+
+@dataclass(frozen=True)
+class ScaleOptions:
+    constants: ConstantsOption = None
+    elo_tags: Annotated[
+        bool | None,
+        _option(_MODEL, "Give Elo on the scale of the games' tags (default: unless there are --constants)."),
+    ] = None
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import pandas as pd
 import typer
@@ -13,15 +13,15 @@ from foosrank_pp.chess.games.grouping import By, Grouping
 from foosrank_pp.chess.moves import BOOK_MOVES, FIVE_SIGMA, Likelihood
 from foosrank_pp.cli import output
 from foosrank_pp.cli.chess.options import (
-    ConstantsOption,
     EngineOptions,
     GameOptions,
     LikelihoodOption,
     SamplerOptions,
+    ScaleOptions,
     Sources,
 )
 from foosrank_pp.cli.chess.reading import human_scale, read_moves, scale_of, warn_further
-from foosrank_pp.cli.chess.results import Basis, Results, describe_difference
+from foosrank_pp.cli.chess.results import Basis, Results, describe_difference, show_elos
 from foosrank_pp.cli.plot_option import save_plot
 from foosrank_pp.support.errors import InputError
 
@@ -36,8 +36,8 @@ def screen(
     engine: EngineOptions,
     sampler: SamplerOptions,
     results: Results,
+    elo: ScaleOptions,
     likelihood: LikelihoodOption = Likelihood.gaussian,
-    constants: ConstantsOption = None,
     suspect: Annotated[
         list[Path] | None, typer.Option(help="The games in question; repeatable.", metavar="PGN")
     ] = None,
@@ -78,11 +78,11 @@ def screen(
                 "A field is screened under --likelihood human, and makes no fit to save with --out. "
                 "For one player's games, give --suspect or --suspect-since."
             )
-        scale = human_scale(constants, engine)
+        scale = human_scale(elo.constants, sources, engine)
         moves = read_moves(sources, games.selection(Grouping(By.player), scale.skip_opening), engine, scale)
-        settings = {"alpha": alpha} if given("alpha") else {}
+        settings: dict[str, Any] = asdict(elo) | ({"alpha": alpha} if given("alpha") else {})
         settings |= {} if rating_sd is None else {"rating_sd": rating_sd}
-        field = competence.screen_field(moves, constants=scale, skip_opening=games.skip_opening, **settings)
+        field = competence.screen_field(moves, skip_opening=games.skip_opening, **settings)
         warn_further(field.warnings, moves.warnings)
         return _show_field(field, results)
 
@@ -96,7 +96,7 @@ def screen(
     needs_name = any(".pgn" in source.name.lower() for source in sources)
     if len(games.player or ()) > 1 or (needs_name and not games.player):
         raise InputError("Screening compares a player with themselves. Choose one with --player.")
-    chosen = scale_of(likelihood, constants, engine)
+    chosen = scale_of(likelihood, elo.constants, sources, engine)
     selection = games.selection(Grouping(), chosen.skip_opening if chosen else BOOK_MOVES)
     since = suspect_since or selection.since
     suspects = read_moves(suspect or sources, replace(selection, since=since), engine, chosen)
@@ -111,7 +111,7 @@ def screen(
             likelihood,
             **asdict(sampler),
             alpha=alpha,
-            constants=chosen,
+            **asdict(elo),
             skip_opening=games.skip_opening,
             progress=progress,
         )
@@ -140,16 +140,17 @@ def _show_field(field: "FieldScreening", results: Results) -> None:
         "limits": field.limits,
         "warnings": field.warnings,
     }
-    basis = Basis(field.judge, field.skip_opening, field.constants)
+    basis = Basis(field.judge, field.skip_opening, field.constants, field.scale)
     if not basis.show_data(results.form, field.players, document):
         output.say(
             f"The level of each player's moves, against what is expected of their rating here.\n{basis}\n"
         )
-        table = field.players.drop(columns="evidence").assign(
-            flagged=field.players["flagged"].map({True: "yes", False: ""})
+        table = field.players
+        expected = table["expected_beyond"].mask(
+            table["expected"].notna(), table["expected"].map("{:.0f}".format)
         )
-        formats = dict.fromkeys(("rating", "expected", "elo", "elo_sd"), ".0f")
-        output.show_table(table, formats | {"p": ".2g", "p_adjusted": ".2g"})
+        table = table.assign(expected=expected, flagged=table["flagged"].map({True: "yes", False: ""}))
+        show_elos(table.drop(columns=["evidence", "expected_beyond"]), field.scale)
         output.say(f"\n{field.conclusion}\n\n{_bullets(field.limits)}")
     elif results.form is output.Format.csv:
         output.tell(field.conclusion, *field.limits)
