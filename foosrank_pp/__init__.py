@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from foosrank_pp.api.evaluating import backtest as backtest
     from foosrank_pp.api.evaluating import calibrate as calibrate
     from foosrank_pp.api.evaluating import compare as compare
+    from foosrank_pp.api.ladder import Ladder as Ladder
     from foosrank_pp.api.league import League as League
     from foosrank_pp.api.rating import check as check
     from foosrank_pp.api.rating import example as example
@@ -37,6 +38,7 @@ ensure_compile_folder()
 
 _EXPORTS = {
     "api.evaluating": ("backtest", "calibrate", "compare"),
+    "api.ladder": ("Ladder",),
     "api.league": ("League",),
     "api.rating": ("check", "example", "fit", "load", "rate", "simulate"),
     "checks.verdict": ("Check", "passed"),

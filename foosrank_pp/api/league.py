@@ -6,22 +6,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from foosrank_pp.api import rating
+from foosrank_pp.api.ladder import learn_scoring
 from foosrank_pp.api.quick import quick_fit
 from foosrank_pp.checks.verdict import Check
 from foosrank_pp.forecasting.matchmaking import usual_team_size
 from foosrank_pp.league import founding
-from foosrank_pp.league.games import HEADERS, is_blank_sheet, read_for_ladder, with_guests_apart
-from foosrank_pp.league.ladder import Ladder
+from foosrank_pp.league.games import HEADERS, forfeited, is_blank_sheet, read_for_ladder
+from foosrank_pp.league.published import Published
+from foosrank_pp.league.roll import Roll
 from foosrank_pp.league.rota import Evening, Odds, Rota, plan_rota
-from foosrank_pp.league.settings import LADDER_MODELS, LIMITS, READING_OPTIONS, Scoring, Settings
+from foosrank_pp.league.scoring import USUAL_TARGET, Scoring, checked_scoring
+from foosrank_pp.league.settings import READING_OPTIONS, Settings
 from foosrank_pp.league.template import written
 from foosrank_pp.reading.sources import Source
 from foosrank_pp.reading.starting import read_start
-from foosrank_pp.records.logs import Log
 from foosrank_pp.records.scale import NEWCOMER_RATING
-from foosrank_pp.specs.model import Model
-from foosrank_pp.support.errors import InputError
+from foosrank_pp.support.errors import InputError, listing
 from foosrank_pp.support.files import PathLike, replacing, require_writable
 from foosrank_pp.support.progress import Progress, silent
 
@@ -29,7 +29,16 @@ if TYPE_CHECKING:
     from foosrank_pp.results.fit import Fit
 
 
-class League(Ladder):
+_WHAT_IS_PLAYED = """\
+There are no games yet to tell what is played. Choose one:
+  `model="foosrank"`  first to a target, as in foosball or table tennis
+  `model="goals"`     goals until the clock stops, as in football
+  `model="margin"`    high scores, as in basketball or Scrabble
+  `model="glicko"`    only wins, draws and losses, as in chess or pool
+  `model="placings"`  finishing orders, as in poker or racing"""
+
+
+class League(Published):
     """A published ladder, opened from its league.toml. `League.init` writes that file."""
 
     notes: tuple[str, ...] = ()
@@ -55,7 +64,8 @@ class League(Ladder):
     ) -> Self:
         """Learn the ladder's settings from a log, and write them to `out`.
 
-        Where the log does not exist yet (by default games.csv, beside `out`), an empty sheet is written.
+        Where the log does not exist yet (by default games.csv, beside `out`), an empty sheet is written,
+        and `model` must say what is played.
         `start` holds starting ratings: `player,rating` and optionally `sd`. `reading` are options of `read`.
         """
         out = Path(out)
@@ -63,18 +73,15 @@ class League(Ladder):
         _require_free(out, logs, overwrite)
         if unknown := set(reading) - set(READING_OPTIONS):
             raise InputError(f"There is no option called {min(unknown)!r}.")
-        if model not in (None, *LADDER_MODELS):
-            raise InputError(f"A ladder's `model` is one of {', '.join(LADDER_MODELS)}; not {model!r}.")
-        for name, value in (("prior_sd", prior_sd), ("drift", drift)):
-            low, high = LIMITS[name]
-            if value is not None and not low <= value <= high:
-                raise InputError(f"A ladder's `{name}` must lie between {low} and {high}, not {value}.")
+        checked_scoring(model or "foosrank", {"prior_sd": prior_sd, "drift": drift})
         settings = Settings(
             title=logs[0].stem.replace("_", " ") if title is None else title,
             logs=logs,
             page=out.with_suffix(".html") if page is None else Path(page),
             reading={
-                key: value for key, value in reading.items() if value not in (None, READING_OPTIONS[key])
+                key: value
+                for key, value in reading.items()
+                if value is not None and value != READING_OPTIONS[key].default
             },
             start={} if start is None else read_start(start),
             hidden=(hidden,) if isinstance(hidden, str) else tuple(hidden),
@@ -82,20 +89,36 @@ class League(Ladder):
         )
         new = len(logs) == 1 and not logs[0].exists() and logs[0].suffix.lower() == ".csv"
         games = None if new or all(map(is_blank_sheet, logs)) else read_for_ladder(logs, settings)
-        scoring, notes = _scoring(games, settings.guests, Model(model, prior_sd, drift))
+        roll, notes = (
+            Roll(replace(settings, start={}, hidden=()), games, out),
+            list(games.notes if games else ()),
+        )
+        if (played := roll.log) is not None:
+            forfeits = forfeited(played, settings.forfeits)
+            played = played if forfeits.all() else played.select(~forfeits)
+            scoring, chosen = learn_scoring(played, model, prior_sd, drift)
+            notes += chosen
+        elif model is None:
+            raise InputError(_WHAT_IS_PLAYED)
+        else:
+            target = USUAL_TARGET if model == "foosrank" else None
+            scoring = checked_scoring(model, {"prior_sd": prior_sd, "drift": drift, "target": target})
         scoring = founding.on_level_of(founding.counting(scoring, count), settings.start)
         if scoring.newcomer_rating != Scoring.newcomer_rating:
             notes.append(f"Newcomers start at {scoring.newcomer_rating:.0f}, amid the starting ratings.")
+        absent = tuple(name for name in settings.start if not roll.has_played(name))
+        if absent and games:
+            notes.append(f"With a starting rating, but yet to play: {listing(absent, len(absent))}.")
+        settings = replace(settings, scoring=scoring, yet_to_play=absent)
+        # Nothing is written for a league that would not open.
+        cls.__new__(cls)._open(out, settings, games)
         if new:
             with replacing(logs[0]) as scratch:
                 header = HEADERS["placings" if model == "placings" else "games"]
                 scratch.write_text(header + "\n", encoding="utf-8")
             notes.append(f"There was no {logs[0]}, so an empty sheet was written there.")
-        today = datetime.date.today()
         with replacing(out) as scratch:
-            scratch.write_text(
-                written(replace(settings, scoring=scoring), out.parent, today), encoding="utf-8"
-            )
+            scratch.write_text(written(settings, out.parent, datetime.date.today()), encoding="utf-8")
         league = cls(out)
         league.notes = tuple(notes)
         return league
@@ -105,21 +128,24 @@ class League(Ladder):
         *,
         engine: Literal["mcmc", "laplace"] | None = None,
         seed: int = 1,
+        named: bool = False,
         progress: Progress = silent,
         **settings: Any,
     ) -> "Fit":
         """The full-history posterior of the league's games, which gives odds and ratings with hindsight.
 
-        By default it is Laplace's approximation, or MCMC where that fails its check.
+        By default it is Laplace's approximation, or MCMC where that fails its check. Hidden players are
+        numbered in it, unless it is to be `named`.
         """
-        scoring, playing = self.settings.scoring, set(self.games.players)
+        games, pseudonyms = (self.named_games, {}) if named else (self.games, self.pseudonyms)
+        scoring, playing = self.settings.scoring, set(games.players)
         start = {
             name: (own.rating - scoring.newcomer_rating + NEWCOMER_RATING, own.sd)
-            for player, own in self._start.items()
-            if (name := self.pseudonyms.get(player, player)) in playing
+            for player, own in self.roll.start.items()
+            if (name := pseudonyms.get(player, player)) in playing
         }
         usual: dict[str, Any] = {"model": scoring.model, "start": start or None}
-        return quick_fit(self.games, engine=engine, seed=seed, progress=progress, **usual | settings)
+        return quick_fit(games, engine=engine, seed=seed, progress=progress, **usual | settings)
 
     def rota(
         self,
@@ -162,6 +188,7 @@ class League(Ladder):
         out = self.settings.page if out is None else out
         require_writable(out, self.path, *self.settings.logs, kind=".html")
         fit = self._fit_of(fit, progress)
+        self.compare_with(Path(out))
         progress("Drawing the page")
         from foosrank_pp.report.league_page import write_league_page
 
@@ -190,14 +217,3 @@ def _require_free(out: Path, logs: Sequence[Path], overwrite: bool) -> None:
             f"{out} exists, and new settings would change every published rating. Edit it, choose another "
             "`out`, or replace it with `overwrite=True`."
         )
-
-
-def _scoring(games: Log | None, guests: Sequence[str], model: Model) -> tuple[Scoring, list[str]]:
-    given: dict[str, Any] = {"model": model.name, "prior_sd": model.prior_sd, "drift": model.drift}
-    given = {key: value for key, value in given.items() if value is not None}
-    if games is None:
-        return Scoring(**given), []
-    games, notes = with_guests_apart(games, guests)[0], list(games.notes)
-    rated = rating.rate(games, "joint", model=replace(model, dynamics=()))
-    notes += [note for note in rated.notes if note.startswith("Using the")]
-    return replace(founding.learned_scoring(rated), **given), notes

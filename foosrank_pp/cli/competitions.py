@@ -1,4 +1,4 @@
-"""The commands that forecast a knockout or a season from a saved fit."""
+"""The commands that forecast a knockout or a season from a saved fit or a league."""
 
 from dataclasses import asdict
 from typing import Annotated
@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import typer
 
-from foosrank_pp.api.rating import load_ratings
 from foosrank_pp.cli import output
 from foosrank_pp.cli.displays import GameDate, GivenColumns, Newcomers, Target, percent
+from foosrank_pp.cli.league import FitOrLeague, open_ratings
 from foosrank_pp.cli.log_options import LogOptions
 from foosrank_pp.cli.model_options import by_name
-from foosrank_pp.cli.options import FitFile, FormatOption, Seed
+from foosrank_pp.cli.options import FormatOption, Seed
 from foosrank_pp.cli.output import Format
 from foosrank_pp.records.scale import INTERVAL
 from foosrank_pp.support.arrays import Floats
@@ -29,7 +29,7 @@ def _numbers[Number](text: str, kind: type[Number], flag: str, example: str) -> 
 
 
 def bracket(
-    path: FitFile,
+    path: FitOrLeague,
     sides: Annotated[list[str], typer.Argument(metavar="SIDE...", help='Entrants, such as "A & B".')],
     best_of: Annotated[
         str, typer.Option(help="Games in a series: one number, or one a round, as 3,3,5.", metavar="N")
@@ -46,7 +46,7 @@ def bracket(
     Example: foosrank bracket league.nc Arlo Bina Cato Dara Emre --best-of 3
     """
     lengths = _numbers(best_of, int, "--best-of", "3 or 3,3,5")
-    table = load_ratings(path).bracket(
+    table = open_ratings(path).bracket(
         sides,
         best_of=lengths,
         keep_order=keep_order,
@@ -72,7 +72,7 @@ def bracket(
 
 
 def season(
-    path: FitFile,
+    path: FitOrLeague,
     fixtures: LogOptions,
     points: Annotated[str, typer.Option(help="For a win, a draw and a loss.", metavar="W,D,L")] = "3,1,0",
     by_player: Annotated[
@@ -93,7 +93,7 @@ def season(
     source, *others = reading.pop("logs")
     if others:
         raise InputError("Give one file of fixtures.")
-    table = load_ratings(path).season(
+    table = open_ratings(path).season(
         source, points=worth, by_player=by_player, newcomers=newcomers, seed=seed or 0, **reading
     )
     notes, warnings = table.attrs["notes"], table.attrs["warnings"]

@@ -1,7 +1,9 @@
 """The commands that run a league week by week, over its league.toml."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from time import sleep
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -18,12 +20,16 @@ from foosrank_pp.support.files import TABLE_SUFFIXES, require_writable
 
 if TYPE_CHECKING:
     from foosrank_pp.api.league import League
+    from foosrank_pp.checks.verdict import Check
+    from foosrank_pp.results.fit import Fit
 
 league_app = typer.Typer(no_args_is_help=True, help="Run a league week by week, with a rating to publish.")
 
 _FILE = Path("league.toml")
+_SECONDS_BETWEEN_LOOKS = 2
 
 LeagueFile = Annotated[Path, typer.Argument(metavar="[league.toml]", help="The league's file.")]
+FitOrLeague = Annotated[Path, typer.Argument(metavar="FIT.nc", help="A saved fit, or a league.toml.")]
 Until = Annotated[
     str | None, typer.Option(help="As of this day (default: the log's last).", metavar="YYYY-MM-DD")
 ]
@@ -34,7 +40,8 @@ class FirstLog(LogOptions):
     logs: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[LOG]...", help="The games so far. With none, an empty games.csv is written."
+            metavar="[LOG]...",
+            help="The games so far. With none, give --model, and an empty games.csv is written.",
         ),
     ] = None  # type: ignore[assignment]
 
@@ -45,6 +52,17 @@ def _open(path: Path) -> "League":
     league = League(path)
     output.warn(*league.warnings)
     return league
+
+
+def open_ratings(path: Path) -> "Fit":
+    """A saved fit, or the fit behind a league's odds."""
+    from foosrank_pp.api.rating import load_ratings
+
+    if path.suffix.lower() != ".toml":
+        return load_ratings(path)
+    league = _open(path)
+    with output.progress_display() as progress:
+        return league.fit(named=True, progress=progress)
 
 
 def _open_for(words: list[str]) -> tuple["League", list[str]]:
@@ -66,7 +84,7 @@ def init(
     ] = None,
     model: Annotated[
         str | None,
-        typer.Option(help="foosrank, goals, margin, glicko or placings.", metavar="NAME"),
+        typer.Option(help="What is played: foosrank, goals, margin, glicko or placings.", metavar="NAME"),
     ] = None,
     prior_sd: Annotated[
         float | None, typer.Option(help="The doubt about a new player (default: learned).", metavar="POINTS")
@@ -216,11 +234,48 @@ def publish(
     ] = None,
     engine: PageEngine = None,
     seed: Seed = 1,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Keep running, and publish again whenever the log changes.")
+    ] = False,
 ) -> None:
     """The weekly routine: write the league's page, and print the board to paste into a chat.
 
     Example: foosrank league publish
     """
+    if not watch:
+        exit_if_failed(_publish(path, out, engine, seed))
+        return
+    published = None
+    while True:
+        if (now := _last_changes(path)) != published:
+            published = now
+            try:
+                checks = _publish(path, out, engine, seed)
+                output.warn(*(check.message for check in checks if not (check.ok or check.advice)))
+            except InputError as error:
+                output.warn(f"The page was left as it was. {error}")
+            output.tell("Waiting for the log to change. Ctrl-C stops.")
+        sleep(_SECONDS_BETWEEN_LOOKS)
+
+
+def _last_changes(path: Path) -> list[tuple[int, int]]:
+    """The time and size of each file that the league is read from."""
+    from foosrank_pp.league.settings import read_settings
+
+    files, changes = [path], []
+    with suppress(InputError):
+        settings = read_settings(path)
+        files += [*settings.logs, *(value for value in settings.reading.values() if isinstance(value, Path))]
+    for file in files:
+        # A spreadsheet removes the file for a moment as it saves.
+        with suppress(OSError):
+            changes.append((file.stat().st_mtime_ns, file.stat().st_size))
+    return changes
+
+
+def _publish(
+    path: Path, out: Path | None, engine: Literal["mcmc", "laplace"] | None, seed: int | None
+) -> list["Check"]:
     league = _open(path)
     page = out or league.settings.page
     require_writable(page, path, *league.settings.logs, kind=".html")
@@ -230,7 +285,7 @@ def publish(
     output.warn(*fit.warnings)
     output.say(league.chat())
     output.tell(f"Wrote the league's page to {page}.")
-    exit_if_failed(checks)
+    return checks
 
 
 for command in (init, board, player, stakes, seasons, rota, publish):

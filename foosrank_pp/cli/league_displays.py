@@ -49,10 +49,12 @@ def show_next_steps(league: "League", file: Path | None) -> None:
 
 def show_ladder(league: "League", board: pd.DataFrame, top: int | None, form: Format) -> None:
     from foosrank_pp.league.reasons import change_span
-    from foosrank_pp.league.tables import active_first
+    from foosrank_pp.league.tables import ranked_first
 
     since, until, season = (board.attrs[key] for key in ("since", "until", "season"))
+    revised = league.revised(since, until)
     about = {
+        "revised": revised,
         "title": league.title,
         "since": since,
         "until": until,
@@ -64,13 +66,17 @@ def show_ladder(league: "League", board: pd.DataFrame, top: int | None, form: Fo
     if board.empty:
         output.say(f"Nobody has played {'by then' if league.has_games else 'yet'}.")
         return
-    board = first_rows(active_first(board), top)
+    board = first_rows(ranked_first(board), top)
     record = ["games", "wins", "average_place"] if _is_placings(league) else [*_RESULTS, "streak"]
     table = board[["rank", "player", "rating", "change", *record]].assign(note=remarks(board))
+    table["note"] = table["note"].mask(board["provisional"] & ~board["idle"], "provisional")
     output.say(", ".join(str(part) for part in (league.title, season, until) if part))
     _show(table.assign(change=table["change"].where(table["change"] != 0)))
     say_what_is_left(board)
-    output.say(f"Change is {change_span(since)}. Records cover {season or 'the whole log'}.")
+    pulled = ", from games alone" * bool(board["pull"].any())
+    output.say(f"Change is {change_span(since)}{pulled}. Records cover {season or 'the whole log'}.")
+    for sentence in revised:
+        output.say(sentence)
 
 
 def show_player(league: "League", record: "PlayerRecord", last: int, form: Format) -> None:

@@ -1,4 +1,4 @@
-"""The command that forecasts games from a saved fit."""
+"""The command that forecasts games from a saved fit or a league."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import pandas as pd
 import typer
 
-from foosrank_pp.api.rating import load_ratings
 from foosrank_pp.cli import output
 from foosrank_pp.cli.displays import GameDate, GivenColumns, Home, Newcomers, Target, percent, score_unit
+from foosrank_pp.cli.league import FitOrLeague, open_ratings
 from foosrank_pp.cli.model_options import by_name
-from foosrank_pp.cli.options import FitFile, FormatOption
+from foosrank_pp.cli.options import FormatOption
 from foosrank_pp.cli.output import Format
 from foosrank_pp.support.errors import InputError, counted
 
@@ -67,7 +67,7 @@ def _show_fixtures(table: pd.DataFrame, form: Format) -> None:
 
 
 def predict(
-    path: FitFile,
+    path: FitOrLeague,
     sides: Annotated[
         list[str] | None,
         typer.Argument(metavar="SIDE...", help='Two sides such as "A & B", or the entrants.'),
@@ -93,7 +93,7 @@ def predict(
 
     Example: foosrank predict league.nc "Arlo & Bina" "Cato & Dara" --score 7:4
     """
-    fit, columns = load_ratings(path), by_name(given or [], "--given", "surface=Clay")
+    fit, columns = open_ratings(path), by_name(given or [], "--given", "surface=Clay")
     if fixtures is not None:
         if sides or columns or target or date or home or score or remaining or best_of is not None:
             raise InputError(

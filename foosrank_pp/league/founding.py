@@ -1,4 +1,4 @@
-"""The choices made once, when a league is set up."""
+"""The choices made once, when a league is set up, and whether later games bear them out."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from foosrank_pp.league.settings import SCORE_MODELS, Scoring
+from foosrank_pp.league.scoring import SCORE_MODELS, USUAL_TARGET, Scoring
 from foosrank_pp.reading.starting import Start
-from foosrank_pp.records.logs import Games
+from foosrank_pp.records.logs import Games, Log, Placings
 from foosrank_pp.records.rules import commonest
 from foosrank_pp.results.ratings import Ratings
 from foosrank_pp.support.errors import InputError
@@ -19,6 +19,7 @@ _PLAYERS_TO_TELL, _OTHER_LEVEL = 5, 150
 _RECENT_GAMES = 25
 # One freak result can suggest far more, and a ladder would keep that for good.
 _LIVELIEST = {"prior_sd": 800.0, "drift": 40.0}
+_GAMES_TO_TELL, _DRAWS_IN_RACES, _TIMES_OFF = 10, 0.15, 4
 
 
 def _rounded(value: float) -> float:
@@ -36,7 +37,7 @@ def learned_scoring(rated: Ratings) -> Scoring:
         reached = rules.target_of(log.score_a, log.score_b)
         recent = reached[reached > 0][-_RECENT_GAMES:]
         found |= {
-            "target": commonest(recent) if len(recent) else Scoring.target,
+            "target": commonest(recent) if len(recent) else USUAL_TARGET,
             "win_by_two": rules.win_by_two,
         }
     elif isinstance(log, Games):
@@ -62,3 +63,26 @@ def on_level_of(scoring: Scoring, start: Mapping[str, Start]) -> Scoring:
     if abs(middle - scoring.newcomer_rating) <= _OTHER_LEVEL:
         return scoring
     return replace(scoring, newcomer_rating=50.0 * round(middle / 50))
+
+
+def misfit(scoring: Scoring, log: Log) -> str | None:
+    """How the scores are not of the model's kind. A league founded before its first game had to guess."""
+    if isinstance(log, Placings) or scoring.count != "score":
+        return None
+    assert isinstance(log, Games)
+    high, enough = np.maximum(log.score_a, log.score_b), len(log) >= _GAMES_TO_TELL
+    if scoring.model == "foosrank":
+        if high.max() <= 1 < (scoring.target or USUAL_TARGET):
+            return "it has results but no scores"
+        return "many games are drawn" if enough and np.mean(log.result == 0) > _DRAWS_IN_RACES else None
+    if not enough:
+        return None
+    if high.max() <= 1 and np.all(log.score_a + log.score_b == 1):
+        return "it has results but no scores"
+    if scoring.model == "goals":
+        what, usual, set_to = "a side scores", np.mean(log.score_a + log.score_b) / 2, scoring.base_rate
+        off = not 1 / _TIMES_OFF < usual / set_to < _TIMES_OFF
+    else:
+        what, usual, set_to = "a game is won by", np.median(np.abs(log.score_a - log.score_b)), scoring.noise
+        off = not 1 / _TIMES_OFF**2 < (usual or set_to) / set_to < _TIMES_OFF**2
+    return f"{what} about {usual:.3g}, where it expects {set_to:.3g}" if off else None

@@ -1,7 +1,7 @@
-"""The league's log, read as league.toml says, with every guest a newcomer and hidden players unnamed."""
+"""The league's log, read as league.toml says, with every guest a newcomer."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,13 +10,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from foosrank_pp.league.settings import READING_OPTIONS, Settings
-from foosrank_pp.reading import name_key, options
+from foosrank_pp.reading import name_key, options, shapes
 from foosrank_pp.reading.reader import read_with
-from foosrank_pp.records.logs import Log
+from foosrank_pp.records.logs import Games, Log
+from foosrank_pp.support.arrays import Flags
 from foosrank_pp.support.errors import InputError
 
 HEADERS = {"games": "date,side_a,side_b,score_a,score_b", "placings": "event,date,player,place"}
 """Of the sheet with which a new league starts."""
+
+_AS_TOML = {"True": "true", "False": "false"}
 
 
 def is_blank_sheet(path: Path) -> bool:
@@ -33,7 +36,7 @@ def in_file_terms(message: str, file: Path) -> str:
     def reworded(found: re.Match[str]) -> str:
         if found[1] not in READING_OPTIONS:
             return found[0]
-        value = f" = {found[2].replace('True', 'true')}" if found[2] else ""
+        value = f" = {_AS_TOML.get(found[2], found[2])}" if found[2] else ""
         return f"{found[1]}{value} (under [log] in {file.name})"
 
     return re.sub(r"`(\w+)(?:=([^`]*))?`", reworded, message)
@@ -65,10 +68,24 @@ def with_guests_apart(log: Log, guests: Collection[str]) -> tuple[Log, dict[str,
     return _with_members(log, names), visitors
 
 
-def with_pseudonyms(log: Log, pseudonyms: Mapping[str, str]) -> Log:
-    """The log under other names, and without the reader's remarks, which may quote the real ones."""
-    names = np.array([pseudonyms.get(name, name) for name in log.players], object)
-    return replace(_with_members(log, names[log.members]), notes=(), warnings=())
+def forfeited(log: Log, remarks: Collection[str]) -> Flags:
+    """The games with such a remark at the start of a cell, or with a tick in a column headed so."""
+    found = np.zeros(len(log), bool)
+    if not remarks or not isinstance(log, Games):
+        return found
+    remark = "|".join(re.escape(name_key(text)) for text in remarks)
+    for header, column in (*log.game_columns.items(), *log.side_columns.items()):
+        cells = pd.Series(column).dropna().astype(str).map(name_key).astype(str)
+        if re.fullmatch(rf"({remark})\??", name_key(header)):
+            marked = ~cells.str.fullmatch(rf"{shapes.NO}|-|")
+        else:
+            marked = cells.str.match(rf"\W*(by )?({remark})(\W|$)")
+        found[marked.index[marked] // (len(column) // len(log))] = True
+    return found
+
+
+def renamed(log: Log, names: Sequence[str]) -> Log:
+    return _with_members(log, np.array(names, object)[log.members])
 
 
 def numbered(names: Iterable[str], taken: Collection[str]) -> list[str]:

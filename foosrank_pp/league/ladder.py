@@ -1,313 +1,342 @@
-"""A league's published ratings, and the questions that they answer."""
+"""Ratings that move one game at a time, with players independent.
 
-import datetime
-import difflib
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
+A bot imports this for its first game, so NumPy and pandas are loaded only by the methods that need them.
+"""
 
-import numpy as np
-import pandas as pd
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from foosrank_pp.league import tables
-from foosrank_pp.league.chat import CHAT_ROWS, chat_board
-from foosrank_pp.league.games import in_file_terms, numbered, read_games, with_guests_apart, with_pseudonyms
-from foosrank_pp.league.reasons import RECENT_GAMES
-from foosrank_pp.league.replay import NO_GAME, no_entries, replay
-from foosrank_pp.league.settings import Season, read_settings
-from foosrank_pp.league.stakes import event_stakes, game_stakes
-from foosrank_pp.league.tables import PlayerRecord, SeasonTable
-from foosrank_pp.reading import name_key, split_team
-from foosrank_pp.reading.starting import Start
-from foosrank_pp.records.logs import Games, Log, Placings
-from foosrank_pp.results.leaderboard import FEW_EVENTS, FEW_GAMES, IDLE_DAYS
-from foosrank_pp.results.questions import Date, Team, as_date, unknown_player
+from foosrank_pp.league import state
+from foosrank_pp.league.arguments import (
+    Date,
+    Player,
+    Side,
+    Weights,
+    as_player,
+    as_sides,
+    date_of,
+    day_number,
+    is_many,
+)
+from foosrank_pp.league.outcomes import outcome_of
+from foosrank_pp.league.scoring import LIMITS, TARGETS, checked_scoring, number, whole_number
+from foosrank_pp.league.state import Skill, State, Step
+from foosrank_pp.league.teams import closest_teams
 from foosrank_pp.support.errors import InputError, counted
 from foosrank_pp.support.files import PathLike
 
 if TYPE_CHECKING:
-    from foosrank_pp.results.fit import Fit
+    import pandas as pd
 
-HIDDEN = "(hidden)"
+LARGEST_FIELD = 2000
+"""An event's update takes time cubic in the field."""
 
-_WEEK = datetime.timedelta(7)
-_GAMES_TO_TELL, _DRAWS_IN_RACES = 10, 0.15
+_MOST_PRESENT = 200
+_MOST_GOALS, _HIGHEST_SCORE = 1e6, 1e15
 
 
-class Ladder:
-    """The league that a league.toml describes, as its log stands when this is made."""
+class Rating(NamedTuple):
+    rating: float
+    sd: float
 
-    def __init__(self, path: PathLike = "league.toml") -> None:
-        self.path = Path(path)
-        self.settings = settings = read_settings(self.path)
-        self._log, self._visitors = read_games(settings, self.path), dict[str, str]()
-        if self._log is not None:
-            self._require_suitable(self._log)
-            self._log, self._visitors = with_guests_apart(self._log, settings.guests)
-        self._guests = {name_key(name): name for name in settings.guests}
-        played = [name for name in (self._log.players if self._log else ()) if name not in self._visitors]
-        self._names = {name_key(name): name for name in (*settings.start, *played)}
-        self._names = {key: name for key, name in self._names.items() if key not in self._guests}
-        self._start = {
-            self._names[key]: start
-            for name, start in settings.start.items()
-            if (key := name_key(name)) in self._names
-        }
-        hidden = set(map(name_key, settings.hidden))
-        self.listed = tuple(sorted(name for key, name in self._names.items() if key not in hidden))
-        """The players who may be shown: neither hidden nor guests."""
-        unseen = [name for name in played if name_key(name) in hidden]
-        taken = self._log.players if self._log else ()
-        self.pseudonyms = dict(zip(unseen, numbered([HIDDEN] * len(unseen), taken), strict=True))
-        """What `games`, and so a fit, calls each hidden player."""
-        found = (in_file_terms(text, self.path) for text in (self._log.warnings if self._log else ()))
-        self.warnings = (*found, *self._strangers(played), *self._misfits())
+
+class Chances(NamedTuple):
+    p_a: float
+    p_draw: float
+    p_b: float
+
+
+class Match(NamedTuple):
+    side_a: list[Player]
+    side_b: list[Player]
+    resting: list[Player]
+    p_a: float
+    p_draw: float
+    p_b: float
+
+
+class Played(NamedTuple):
+    """A game as the ladder took it."""
+
+    changes: dict[Player, float]
+    strengths: list[float]
+    """Each side's beforehand, with any home advantage."""
+    variances: list[float]
+    slopes: list[float]
+    """Of the game's log evidence, in each side's strength."""
+
+
+class LiveLadder:
+    """Each player's rating and the doubt about it. Its cost grows with neither the history nor the league."""
+
+    def __init__(
+        self, model: str = "glicko", *, start: Mapping[Any, Any] | None = None, **settings: Any
+    ) -> None:
+        """`start` gives players a rating, or a rating and an sd. `settings` are league.toml's [ladder]."""
+        self._adopt(State(checked_scoring(model, settings)))
+        if start is not None and not isinstance(start, Mapping):
+            raise InputError('`start` maps each player to a rating, as in {"Ann": 1620}.')
+        for player, given in (start or {}).items():
+            figures = list(given) if is_many(given) else [given]
+            if len(figures) not in (1, 2):
+                raise InputError(f"Start {player!r} with a rating, or with a rating and an sd.")
+            self.set_rating(player, *figures)
+
+    def _adopt(self, adopted: State) -> None:
+        self.state = adopted
+        self._outcome = self._forecaster = outcome_of(adopted.scoring)
+        self._newcomer = Skill(adopted.scoring.newcomer_rating, adopted.scoring.prior_sd**2)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.title!r}: {self._log or 'no games yet'}>"
+        games, players = counted(self.state.games, "game"), counted(len(self.state.skills), "player")
+        return f"<Ladder of {self.state.scoring.model}: {games}, {players}>"
+
+    def __contains__(self, player: object) -> bool:
+        return self._key(as_player(player)) in self.state.skills
 
     @property
-    def title(self) -> str:
-        return self.settings.title
+    def settings(self) -> dict[str, Any]:
+        """The keywords that make an empty ladder like this one."""
+        return asdict(self.state.scoring)
 
-    @property
-    def has_games(self) -> bool:
-        return self._log is not None
+    def add(
+        self,
+        side_a: Side,
+        side_b: Side,
+        score_a: float,
+        score_b: float,
+        *,
+        date: Date | None = None,
+        home: bool = False,
+    ) -> dict[Player, float]:
+        """Rate a game, and return each player's change. A bare win is 1, 0 and a draw 0.5, 0.5.
 
-    @cached_property
-    def games(self) -> Log:
-        """The log as it may be shown: hidden players are numbered, as is each appearance of a guest."""
-        if self._log is None:
-            raise InputError(f"{self.settings.logs[0]} has no games yet. Add a row for each game played.")
-        return with_pseudonyms(self._log, self.pseudonyms)
-
-    @property
-    def unlisted(self) -> dict[str, str]:
-        """What to call each player of `games` who is not listed."""
-        return self._visitors | dict.fromkeys(self.pseudonyms.values(), HIDDEN)
-
-    @property
-    def last_date(self) -> datetime.date | None:
-        """None without dates or without games."""
-        if self._log is None or self._log.times is None:
-            return None
-        return as_date(str(self._log.times[-1]))
-
-    @cached_property
-    def entries(self) -> pd.DataFrame:
-        """Every change to a listed player's rating, in order. `game` is -1 for a new season's pull."""
-        entries = self._until(self.last_date)
-        return entries[entries["player"].isin(self.listed)].reset_index(drop=True)
-
-    def board(self, since: Date | None = None, until: Date | None = None) -> pd.DataFrame:
-        """The ladder at the end of `until` (by default the log's last date), best first.
-
-        `change` is measured from the end of `since`, by default seven days earlier. Wins and losses cover
-        the latest season to have started, or else the whole log. `attrs` holds since, until and season.
+        A side is a player, a list of them, or a mapping to the share of the game that each played.
+        `home` gives side A the home advantage.
         """
-        last = self._date(until) or self.last_date
-        first = self._date(since) or (last and last - _WEEK)
-        if first and last and first > last:
-            raise InputError(f"`since` ({first}) is after the board's date, {last}. Give an earlier one.")
-        entries = self._until(last)
-        recent = len(self._log or ()) - RECENT_GAMES
-        now = self._ratings(entries)
-        before = self._ratings(self._until(first) if first else entries[entries["game"] < recent])
-        now, before = now[now.index.isin(self.listed)], before[before.index.isin(self.listed)]
-        season = next((s for s in reversed(self.settings.seasons) if last and s.start <= last), None)
-        board = pd.DataFrame({"rating": now}).sort_values("rating", ascending=False, kind="stable")
-        starts = pd.Series([self.start_of(name).rating for name in board.index], board.index, float)
-        board["change"] = board["rating"] - before.reindex(board.index).fillna(starts)
-        board = board.join(self._records(entries, board.index, season, last))
-        board.insert(0, "rank", tables.ranks(board[["rating"]]))
-        board["rank_change"] = before.round(6).rank(method="min", ascending=False) - board["rank"]
-        board = board.rename_axis("player").reset_index()
-        board.insert(0, "rank", board.pop("rank"))
-        board.attrs = {"since": first, "until": last, "season": season and season.name}
+        sides, day = as_sides((side_a, side_b)), self._day(date)
+        most = _MOST_GOALS if self.state.scoring.measure in ("foosrank", "goals") else _HIGHEST_SCORE
+        scores = number("score_a", score_a, 0, most), number("score_b", score_b, 0, most)
+        if self.state.scoring.model == "placings":
+            return self._as_given(sides, self.play_event(self._keyed(sides), scores[::-1], day))
+        return self._as_given(sides, self.play(self._keyed(sides), scores, day, home))
+
+    def add_event(
+        self, order: Iterable[Side], *, places: Iterable[float | None] | None = None, date: Date | None = None
+    ) -> dict[Player, float]:
+        """Rate a finishing order, winner first, and return each player's change.
+
+        With `places` the entrants may come in any order: equal places are tied, and None did not finish.
+        """
+        listed = is_many(order) and not isinstance(order, Mapping | set | frozenset)
+        if not listed or not 2 <= len(sides := as_sides(order)) <= LARGEST_FIELD:
+            raise InputError(f"Give an event as a list of 2 to {LARGEST_FIELD:,} entrants, the winner first.")
+        given = range(len(sides)) if places is None else list(places) if is_many(places) else []
+        if len(given) != len(sides):
+            raise InputError(f"Give `places` one place for each of the {len(sides)} entrants.")
+        ranks = [math.inf if place is None else number("places", place, 0, math.inf) for place in given]
+        return self._as_given(sides, self.play_event(self._keyed(sides), ranks, self._day(date)))
+
+    def undo(self, games: int = 1) -> None:
+        """Take back the latest games, as if they had never been added."""
+        now = self.state
+        if whole_number("games", games, 1, 2**53) > len(now.steps):
+            raise InputError(
+                f"Only {counted(len(now.steps), 'game')} can be undone: a ladder keeps its last "
+                f"{state.UNDO_DEPTH}, back to when a season began or a rating in them was set."
+            )
+        for _ in range(int(games)):
+            step = now.steps.pop()
+            for player, skill in step.skills.items():
+                if skill is None:
+                    now.skills.pop(player, None)
+                else:
+                    now.skills[player] = skill
+            now.day, now.games, now.draws = step.day, now.games - 1, now.draws - step.drawn
+            if step.target:
+                now.targets[step.target] -= 1
+
+    def rating(self, player: Player, *, date: Date | None = None) -> Rating:
+        """On `date`, by default that of the ladder's latest game. Someone unknown has a newcomer's."""
+        key, day = self._key(as_player(player)), self.state.day if date is None else day_number(date)
+        skill = self.skill(key)
+        return Rating(skill.rating, math.sqrt(skill.variance if day is None else self._variance(skill, day)))
+
+    def set_rating(self, player: Player, rating: float, sd: float | None = None) -> None:
+        """Give a player a rating from elsewhere. With no `sd` it is as doubtful as a newcomer's."""
+        key, now = self._key(as_player(player)), self.state
+        mean = number("rating", rating, *LIMITS["newcomer_rating"])
+        variance = self._newcomer.variance if sd is None else number("sd", sd, *LIMITS["prior_sd"]) ** 2
+        if any(key in step.skills for step in now.steps):
+            now.steps.clear()
+        games = self.skill(key).games
+        now.skills[key] = Skill(mean, variance, games, now.day if games else None)
+
+    def new_season(self, pull: float, *, date: Date | None = None) -> dict[Player, float]:
+        """Move all who have played this share of the way back to a newcomer, and return their changes."""
+        now, changes = self.state, {}
+        pull, day = number("pull", pull, 0, 1), now.day if date is None else day_number(date)
+        if day is not None and now.day is not None and day < now.day:
+            raise InputError(f"A season cannot start before the latest game, on {date_of(now.day)}.")
+        kept = (1 - pull) ** 2
+        for player, skill in now.skills.items():
+            if skill.games:
+                changes[player] = pull * (self._newcomer.rating - skill.rating)
+                variance = skill.variance if day is None else self._variance(skill, day)
+                variance = kept * variance + (1 - kept) * self._newcomer.variance
+                now.skills[player] = Skill(skill.rating + changes[player], variance, skill.games, day)
+        now.day = day
+        now.steps.clear()
+        return changes
+
+    def predict(
+        self,
+        side_a: Side,
+        side_b: Side,
+        *,
+        date: Date | None = None,
+        home: bool = False,
+        target: int | None = None,
+    ) -> Chances:
+        """The chances in a game on `date`, by default the ladder's latest. `target` is a race's."""
+        now = self.state
+        day = now.day if date is None else day_number(date)
+        (a, doubt_a), (b, doubt_b) = (
+            self.strength(side, day) for side in self._keyed(as_sides((side_a, side_b)))
+        )
+        # What was not set follows the games so far. No rating depends on it.
+        target = now.scoring.target if target is None else whole_number("target", target, *TARGETS)
+        if target is None and any(now.targets.values()):
+            target = max(now.targets, key=lambda score: (now.targets[score], score))
+        draws = now.scoring.draw_probability or min(now.draws / (now.games + 1), 0.999)
+        if (target, draws) != (self._forecaster.scoring.target, self._forecaster.scoring.draw_probability):
+            self._forecaster = outcome_of(replace(now.scoring, target=target, draw_probability=draws))
+        lead = a - b + (now.scoring.home_advantage if home else 0.0)
+        return Chances(*self._forecaster.forecast(lead, doubt_a + doubt_b))
+
+    def matchmake(self, present: Iterable[Player], *, team_size: int | None = None) -> Match:
+        """The fairest two teams. Everyone plays, unless `team_size` leaves some resting."""
+        players = list(as_sides([present])[0])
+        if not 2 <= len(players) <= _MOST_PRESENT:
+            raise InputError(f"List from 2 to {_MOST_PRESENT} players who are present.")
+        half = len(players) // 2
+        size = half if team_size is None else whole_number("team_size", team_size, 1, half)
+        ratings = [self.rating(player).rating for player in players]
+        teams = closest_teams(ratings, size, len(players) - half if team_size is None else size)
+        a, b = ([players[position] for position in team] for team in teams)
+        return Match(a, b, [player for player in players if player not in a + b], *self.predict(a, b))
+
+    def leaderboard(self, *, min_games: int = 0) -> "pd.DataFrame":
+        """One row per player, best first."""
+        import pandas as pd
+
+        skills = [pair for pair in self.state.skills.items() if pair[1].games >= min_games]
+        skills.sort(key=lambda pair: -pair[1].rating)
+        rows = [(*self.rating(player), skill.games) for player, skill in skills]
+        board = pd.DataFrame(rows, columns=["rating", "sd", "games"])
+        board.insert(0, "player", pd.Series([player for player, _ in skills], dtype=object))
+        board.insert(0, "rank", board["rating"].rank(method="min", ascending=False).astype(int))
         return board
 
-    def chat(self, since: Date | None = None, until: Date | None = None, *, top: int | None = None) -> str:
-        """The top of the board as a few narrow lines, to paste into a chat."""
-        placings = self.settings.scoring.model == "placings"
-        return chat_board(self.title, self.board(since, until), placings, top or CHAT_ROWS)
+    def save(self, path: PathLike) -> None:
+        """Write a JSON file, which is either whole or left as it was."""
+        state.save(self.state, path)
 
-    def player(self, name: str) -> PlayerRecord:
-        """A player's start, each change with its reason, and their record against and beside others."""
-        name, entries = self._known(name), self._until(self.last_date)
-        entries, start = entries[entries["player"] == name], float(self.start_of(name).rating)
-        nobody = tables.tally(entries[:0]).assign(change=0.0).reset_index()
-        met = tables.meetings(self._log, name, entries, self.listed) if self._log else [nobody, nobody]
-        rating = float(entries["rating"].iloc[-1]) if len(entries) else start
-        return PlayerRecord(name, start, rating, entries.drop(columns="player").reset_index(drop=True), *met)
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        ladder = cls()
+        ladder._adopt(state.load(path))
+        return ladder
 
-    def seasons(self, until: Date | None = None) -> list[SeasonTable]:
-        """The table of each season that has started, oldest first."""
-        if (today := self._date(until) or self.last_date) is None or self._log is None:
-            return []
-        entries = self._until(today)
-        entries = entries[entries["player"].isin(self.listed)]
-        started = [season for season in self.settings.seasons if season.start <= today]
-        return [tables.season_table(season, entries, self._log, today) for season in started]
+    def play(self, sides: Sequence[Weights], scores: Sequence[float], day: int | None, home: bool) -> Played:
+        """`add`, for arguments that are known to be sound."""
+        scoring, (a, b) = self.state.scoring, scores
+        (own, own_doubt), (other, other_doubt) = self.strength(sides[0], day), self.strength(sides[1], day)
+        own += scoring.home_advantage if home else 0.0
+        slope, curvature = self._outcome.update(own - other, own_doubt + other_doubt, a, b)
+        is_race = scoring.measure == "foosrank" and a != b and TARGETS[0] <= max(a, b) <= TARGETS[1]
+        step = Step({}, self.state.day, a == b, round(max(a, b)) if is_race else None)
+        changes = self._move(sides, (slope, -slope), (curvature, curvature), day, step)
+        return Played(changes, [own, other], [own_doubt, other_doubt], [slope, -slope])
 
-    def stakes(
-        self, *sides: Team, date: Date | None = None, home: bool = False, newcomers: bool = False
-    ) -> pd.DataFrame:
-        """What the next game would add to each player's rating (columns), for each result (rows).
+    def play_event(self, sides: Sequence[Weights], places: Sequence[float], day: int | None) -> Played:
+        """`add_event`, for arguments that are known to be sound."""
+        from foosrank_pp.league import events
 
-        Results are the first side's. For placings they are each player's own place, with the others
-        finishing in order of rating. `date` is by default the log's last.
-        """
-        scoring, teams = self.settings.scoring, self.line_up(sides, newcomers)
-        if len(teams) < 2 or (len(teams) > 2 and scoring.model != "placings"):
-            raise InputError('Give two sides. Join team mates in one, as in "Arlo & Bina".')
-        if home and not scoring.home_advantage:
-            raise InputError(
-                f"{self.path} sets no home_advantage, so `home=True` means nothing. Leave it out."
-            )
-        day = self._date(date) or self.last_date
-        if day and self.last_date and day < self.last_date:
-            raise InputError(f"Stakes are for games to come. Give a `date` from {self.last_date} on.")
-        names = [name for team in teams for name in team]
-        ratings, variances = np.array(list(self.states(names, day))).T
-        if scoring.model == "placings":
-            rows = event_stakes(ratings, variances, np.repeat(np.arange(len(teams)), list(map(len, teams))))
-        else:
-            rows = game_stakes(scoring, ratings, variances, len(teams[0]), home)
-        labels, changes = zip(*rows, strict=True)
-        table = pd.DataFrame(list(changes), pd.Index(labels, name="result"), names)
-        table.attrs = {"ratings": dict(zip(names, ratings.tolist(), strict=True))}
-        return table.loc[:, ~table.columns.duplicated()]
+        strengths, variances = map(list, zip(*(self.strength(side, day) for side in sides), strict=True))
+        slopes, curvatures = events.update(strengths, variances, places)
+        changes = self._move(sides, slopes, curvatures, day, Step({}, self.state.day))
+        return Played(changes, strengths, variances, slopes)
 
-    def shift(self, fit: "Fit") -> float:
-        """The points that put a fit of these games on the ladder's level, averaged over the games played."""
-        board = fit.leaderboard().set_index("player")
-        ratings = self._ratings(self._until(self.last_date)).rename(self.pseudonyms)
-        gaps = ratings.reindex(board.index) - board["rating"]
-        return float(np.average(gaps, weights=board["games"]))
+    def skill(self, player: Player) -> Skill:
+        return self.state.skills.get(player, self._newcomer)
 
-    def hindsight(self, fit: "Fit") -> pd.DataFrame:
-        """A fit's leaderboard of the listed players, on the ladder's level."""
-        board = fit.leaderboard()
-        board[["rating", "low", "high"]] += self.shift(fit)
-        board = board[board["player"].isin(self.listed)].reset_index(drop=True)
-        # These were reckoned among hidden players and guests too.
-        stale = ["rank_low", "rank_high", "p_best"] if len(board) < len(fit.games.players) else []
-        return board.assign(rank=tables.ranks(board[["rating"]])).drop(columns=stale)
+    def _variance(self, skill: Skill, day: int | None) -> float:
+        """That which a player brings to a game. Without dates, each game after the first counts as a day."""
+        if not skill.games:
+            return skill.variance
+        days = 1 if day is None or skill.day is None else max(day - skill.day, 0)
+        return skill.variance + days * self.state.scoring.drift**2
 
-    def line_up(self, sides: Sequence[Team], newcomers: bool = False) -> list[list[str]]:
-        """Typed sides, with each name as the league spells it."""
-        known = [*self._names.values(), *self._guests.values()]
-        typed = [split_team(side, known) if isinstance(side, str) else side for side in sides]
-        if not all(typed):
-            raise InputError("Every side needs a player.")
-        teams = [[self._known(name, playing=True, newcomers=newcomers) for name in team] for team in typed]
-        keys = [name_key(name) for team in teams for name in team]
-        for name in (name for team in teams for name in team):
-            if keys.count(name_key(name)) > 1 and name_key(name) not in self._guests:
-                raise InputError(f"{name} is named twice. A player can take only one place in a game.")
-        return teams
+    def strength(self, side: Weights, day: int | None) -> tuple[float, float]:
+        """The mean and variance that a side brings to a game."""
+        mean = variance = 0.0
+        for player, weight in side.items():
+            skill = self.skill(player)
+            mean += weight * skill.rating
+            variance += weight * weight * self._variance(skill, day)
+        return mean, variance
 
-    def states(self, names: Sequence[str], day: datetime.date | None) -> Iterator[tuple[float, float]]:
-        """The rating and variance that each player would bring to a game on that day."""
-        latest = self._until(day).drop_duplicates("player", keep="last").set_index("player").to_dict("index")
-        for name in names:
-            if name in latest:
-                rating, sd, date = (latest[name][key] for key in ("rating", "sd", "date"))
-                days = (day - date.date()).days if day else 1
-            else:
-                (rating, sd), days = self.start_of(name), 0
-            yield rating, sd**2 + days * self.settings.scoring.drift**2
+    def _move(
+        self,
+        sides: Sequence[Weights],
+        slopes: Sequence[float],
+        curvatures: Sequence[float],
+        day: int | None,
+        step: Step,
+    ) -> dict[Player, float]:
+        """The Kalman update, given the derivatives of a game's log evidence in each side's strength."""
+        now, changes, after = self.state, {}, {}
+        for side, slope, curvature in zip(sides, slopes, curvatures, strict=True):
+            for player, weight in side.items():
+                step.skills[player] = known = now.skills.get(player)
+                skill = known or self._newcomer
+                if day is not None and skill.day is not None and day < skill.day:
+                    raise InputError(
+                        f"{player!r} has a game on {date_of(skill.day)}, which is after {date_of(day)}. Add "
+                        "games in order of play, or give a late one the day on which it is entered."
+                    )
+                variance = self._variance(skill, day)
+                gain = weight * variance
+                changes[player] = change = gain * slope + 0.0
+                left = max(variance - gain * gain * curvature, 1e-12)
+                after[player] = Skill(
+                    skill.rating + change, left, skill.games + 1, skill.day if day is None else day
+                )
+        now.skills.update(after)
+        now.steps.append(step)
+        now.games, now.draws = now.games + 1, now.draws + step.drawn
+        if step.target:
+            now.targets[step.target] += 1
+        if day is not None and (now.day is None or day > now.day):
+            now.day = day
+        return changes
 
-    @cached_property
-    def _entries(self) -> pd.DataFrame:
-        if self._log is None:
-            return no_entries()
-        listed = set(self.listed)
-        shown = [name if name in listed else self._visitors.get(name, HIDDEN) for name in self._log.players]
-        return replay(self._log, self.settings.scoring, self._start, self.settings.seasons, shown)
+    def _day(self, date: Date | None) -> int | None:
+        return None if date is None else day_number(date)
 
-    def _until(self, day: datetime.date | None) -> pd.DataFrame:
-        return self._entries if day is None else self._entries[self._entries["date"] <= pd.Timestamp(day)]
+    def _key(self, player: Player) -> Player:
+        return str(player) if self.state.numbers_as_text and isinstance(player, int) else player
 
-    def start_of(self, name: str) -> Start:
-        scoring = self.settings.scoring
-        return self._start.get(name, Start(scoring.newcomer_rating, scoring.prior_sd))
+    def _keyed(self, sides: list[Weights]) -> list[Weights]:
+        if not self.state.numbers_as_text:
+            return sides
+        as_sides([self._key(player) for player in side] for side in sides)
+        return [{self._key(player): weight for player, weight in side.items()} for side in sides]
 
-    def _ratings(self, entries: pd.DataFrame) -> pd.Series:
-        """Of those who have an entry or a starting rating."""
-        starts = {name: start.rating for name, start in self._start.items()}
-        ratings = starts | entries.groupby("player")["rating"].last().to_dict()
-        return pd.Series(list(ratings.values()), pd.Index(list(ratings), dtype="str"), float).sort_index()
-
-    def _records(
-        self, entries: pd.DataFrame, players: pd.Index, season: Season | None, day: datetime.date | None
-    ) -> pd.DataFrame:
-        ever = played = entries[entries["game"] != NO_GAME]
-        if season is not None and day is not None:
-            played = ever[ever["date"].between(pd.Timestamp(season.start), pd.Timestamp(season.end or day))]
-        records = tables.tally(played).reindex(players, fill_value=0)
-        records["streak"] = tables.streaks(ever).reindex(players, fill_value="")
-        records["games"] = records.pop("games")
-        records["sd"] = entries.groupby("player")["sd"].last()
-        records["average_place"] = played.groupby("player")["place"].mean()
-        records["last_played"] = ever.groupby("player")["date"].max()
-        records["idle"] = records["last_played"] < pd.Timestamp(day or pd.NaT) - pd.Timedelta(days=IDLE_DAYS)
-        few = FEW_EVENTS if self.settings.scoring.model == "placings" else FEW_GAMES
-        records["few_games"] = ever["player"].value_counts().reindex(players, fill_value=0) < few
-        return records
-
-    def _date(self, date: Date | None) -> datetime.date | None:
-        if date is not None and self._log is not None and self._log.times is None:
-            raise InputError("The log has no dates. Leave the date out, or give the log a date column.")
-        return None if date is None else as_date(date)
-
-    def _known(self, name: str, *, playing: bool = False, newcomers: bool = False) -> str:
-        key = name_key(name)
-        if key in self._guests and not playing:
-            raise InputError(f"{name} is a guest, who starts afresh in every game and has no record.")
-        if found := self._names.get(key) or self._guests.get(key):
-            return found
-        if key and (newcomers or (playing and self._log is None)):
-            return name
-        raise unknown_player(name, self._names, playing)
-
-    def _require_suitable(self, log: Log) -> None:
-        if isinstance(log, Placings) != (self.settings.scoring.model == "placings"):
-            held = "finishing orders" if isinstance(log, Placings) else "two-sided games"
-            raise InputError(
-                f"{log.files[0]} holds {held}, which the {self.settings.scoring.model} model in {self.path} "
-                "cannot rate. Run league init on this log again."
-            )
-        if self.settings.seasons and log.times is None:
-            raise InputError(
-                f"{self.path} has {counted(len(self.settings.seasons), 'season')}, but {log.files[0]} has no "
-                "dates. Give the log a date column, or remove the seasons."
-            )
-
-    def _misfits(self) -> Iterator[str]:
-        """A league founded before its first game had to guess what the scores would be."""
-        log, scoring = self._log, self.settings.scoring
-        if not isinstance(log, Games) or scoring.count != "score" or len(log) < _GAMES_TO_TELL:
-            return
-        if max(log.score_a.max(), log.score_b.max()) <= 1:
-            remedy = 'write model = "glicko" and count = "result"'
-            yield f"The log has results but no scores. In {self.path}, {remedy}."
-        elif scoring.model == "foosrank" and np.mean(log.result == 0) > _DRAWS_IN_RACES:
-            yield (f"{self.path} rates races to a target, but many games are drawn. Run league init again.")
-
-    def _strangers(self, played: Sequence[str]) -> Iterator[str]:
-        """A misspelt name in the file would publish a hidden player, or lose a starting rating."""
-        keys = {name_key(name): name for name in played}
-        unrated = {key: name for key, name in keys.items() if name not in self._start}
-        for setting, names, others in (
-            ("hidden", self.settings.hidden, keys),
-            ("[start]", self.settings.start, unrated),
-        ):
-            for name in names:
-                if name_key(name) in (self._names if setting == "hidden" else keys):
-                    continue
-                near = difflib.get_close_matches(name_key(name), others, 1, 0.75)
-                if near or setting == "hidden":
-                    hint = f" Did you mean {others[near[0]]}?" if near else ""
-                    yield f"{self.path}: {setting} names {name}, who is not in the log.{hint}"
+    def _as_given(self, sides: list[Weights], played: Played) -> dict[Player, float]:
+        if not self.state.numbers_as_text:
+            return played.changes
+        return {player: played.changes[self._key(player)] for side in sides for player in side}

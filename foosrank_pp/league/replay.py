@@ -1,21 +1,23 @@
-"""The log, played through in order, as a list of changes."""
+"""The log, played through a ladder in order, as a list of changes."""
 
-import datetime
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.league import reasons, update
-from foosrank_pp.league.settings import Scoring, Season
-from foosrank_pp.reading.starting import Start
+from foosrank_pp.league import reasons
+from foosrank_pp.league.arguments import Weights, day_number
+from foosrank_pp.league.events import par_places
+from foosrank_pp.league.ladder import LiveLadder
+from foosrank_pp.league.settings import Season
 from foosrank_pp.records.logs import TEAM_JOINER, Games, Log, Placings
-from foosrank_pp.support.arrays import Floats, Integers
+from foosrank_pp.support.arrays import Flags, Floats
 from foosrank_pp.support.threads import single_threaded
 
 NO_GAME = -1
-RESULTS = np.array(["D", "W", "L"], object)
-"""Indexed by the sign of a side's margin."""
 
 ENTRY_TYPES = {
     "player": "str",
@@ -32,146 +34,80 @@ ENTRY_TYPES = {
     "reason": "str",
 }
 
+type _Said = tuple[str, str, float, str]
+"""Of a side: its result, score, place and reason."""
 
-def day_number(date: datetime.date) -> int:
-    return (date - datetime.date(1970, 1, 1)).days
-
-
-def no_entries() -> pd.DataFrame:
-    return pd.DataFrame(columns=list(ENTRY_TYPES)).astype(ENTRY_TYPES)
+type _Rated = tuple[dict[Any, float], list[_Said]]
 
 
-class _Replay:
-    def __init__(self, log: Log, scoring: Scoring, start: Sequence[Start], seasons: Sequence[Season]) -> None:
-        self.log, self.scoring = log, scoring
-        self.rating = [float(rating) for rating, _ in start]
-        self.variance = [float(sd) ** 2 for _, sd in start]
-        self.last_day: dict[int, int] = {}
-        self.pending = [season for season in reversed(seasons) if season.pull]
-        self.rows: list[tuple[int, int, int, int, float, float, float]] = []
-        """Player, day, game, side, change, rating and variance."""
-        self.pull_reasons: list[str] = []
-        self._members, self._sides = log.members.tolist(), log.side_of_member.tolist()
-        self._starts, self._days = log.side_starts[log.game_starts].tolist(), log.days.tolist()
-
-    def _wait(self, player: int, day: int) -> None:
-        # Without dates, each of a player's games after the first counts as a day.
-        days = day - self.last_day.get(player, day) if self.log.times is not None else player in self.last_day
-        self.variance[player] += days * self.scoring.drift**2
-        self.last_day[player] = day
-
-    def _move(self, player: int, day: int, game: int, side: int, change: float, variance: float) -> None:
-        self.rating[player] += change
-        self.variance[player] = variance
-        self.rows.append((player, day, game, side, change, self.rating[player], variance))
-
-    def open_seasons(self, until: float) -> None:
-        while self.pending and (day := day_number(self.pending[-1].start)) <= until:
-            season = self.pending.pop()
-            kept = (1 - season.pull) ** 2
-            for player in self.last_day:
-                self._wait(player, day)
-                change = season.pull * (self.scoring.newcomer_rating - self.rating[player])
-                variance = kept * self.variance[player] + (1 - kept) * self.scoring.prior_sd**2
-                self._move(player, day, NO_GAME, -1, change, variance)
-                self.pull_reasons.append(reasons.pull_reason(season, self.scoring))
-
-    def before(self, game: int) -> tuple[list[float], list[float]]:
-        """The ratings and variances with which its players enter a game."""
-        self.open_seasons(self._days[game])
-        players = self._members[self._starts[game] : self._starts[game + 1]]
-        for player in players:
-            self._wait(player, self._days[game])
-        return [self.rating[p] for p in players], [self.variance[p] for p in players]
-
-    def after(self, game: int, changes: Sequence[float], variances: Sequence[float]) -> None:
-        for member, (change, variance) in enumerate(zip(changes, variances, strict=True), self._starts[game]):
-            self._move(self._members[member], self._days[game], game, self._sides[member], change, variance)
+def as_entries(rows: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
+    """From rows that hold the day's number in place of the date."""
+    entries = pd.DataFrame(rows, columns=list(ENTRY_TYPES))
+    return entries.assign(date=pd.to_datetime(entries["date"].astype(float), unit="D")).astype(ENTRY_TYPES)
 
 
-def _play_games(replay: _Replay, log: Games, shown: Sequence[str]) -> pd.DataFrame:
-    """What is to be said of each side."""
-    scoring, sizes = replay.scoring, log.side_sizes[::2].tolist()
-    weigh, home = update.weighing(scoring), (scoring.home_advantage * log.at_home).tolist()
-    lead, doubt = np.zeros((2, len(log)))
-    for game, scores in enumerate(zip(log.score_a.tolist(), log.score_b.tolist(), strict=True)):
-        changes, variances, lead[game], doubt[game] = update.after_game(
-            weigh, *replay.before(game), sizes[game], home[game], scores
-        )
-        replay.after(game, changes, variances)
-    both = np.column_stack([log.score_a, log.score_b])
-    own, other, leads = both.ravel(), both[:, ::-1].ravel(), np.column_stack([lead, -lead]).ravel()
-    names = [shown[player] for player in log.members]
-    teams = [TEAM_JOINER.join(names[a:b]) for a, b in zip(log.side_starts, log.side_starts[1:], strict=False)]
-    return pd.DataFrame(
-        {
-            "result": RESULTS[np.sign(own - other).astype(int)],
-            "score": ""
-            if scoring.model == "glicko"
-            else list(map(reasons.score_text, own.tolist(), other.tolist())),
-            "opponents": [teams[side ^ 1] for side in range(len(teams))],
-            "reason": reasons.game_reasons(scoring, leads, np.repeat(doubt, 2), own, other),
-        }
-    )
+def pulls(ladder: LiveLadder, seasons: Iterable[Season]) -> Iterator[tuple[Any, ...]]:
+    """Start these seasons, with a row for each player moved."""
+    for season in seasons:
+        day, reason = day_number(season.start), reasons.pull_reason(season, ladder.state.scoring)
+        for player, change in ladder.new_season(season.pull, date=season.start).items():
+            yield player, day, NO_GAME, change, *ladder.rating(player), "", "", math.nan, "", "", reason
 
 
-def standing(places: Floats) -> tuple[Integers, Integers]:
-    """Each entrant's place counted from 1, and how many share it."""
-    ranked = np.sort(places)
+def _game(
+    ladder: LiveLadder, sides: list[Weights], scores: list[float], day: int | None, home: bool, forfeit: bool
+) -> _Rated:
+    scoring, both = ladder.state.scoring, (scores, scores[::-1])
+    results = ["W" if own > other else "L" if own < other else "D" for own, other in both]
+    if forfeit:
+        return {}, [(result, "", math.nan, reasons.forfeit_reason(result)) for result in results]
+    played = ladder.play(sides, scores, day, home)
+    texts = [reasons.score_text(scoring, *pair) for pair in both]
+    why = reasons.game_reasons(scoring, played, *scores)
+    return played.changes, list(zip(results, texts, (math.nan, math.nan), why, strict=True))
+
+
+def _event(ladder: LiveLadder, sides: list[Weights], places: Floats, day: int | None) -> _Rated:
+    """A win is first place, and a draw a share of it."""
+    played, ranked, said = ladder.play_event(sides, places.tolist(), day), np.sort(places), []
     ahead = np.searchsorted(ranked, places)
-    return ahead + 1, np.searchsorted(ranked, places, side="right") - ahead
-
-
-def _play_events(replay: _Replay, log: Placings) -> pd.DataFrame:
-    """What is to be said of each entrant. A win is first place, and a draw a share of it."""
-    rows = []
-    for event in range(len(log)):
-        first, last = log.event_starts[event : event + 2]
-        places, entrant = (
-            log.places[first:last],
-            np.repeat(np.arange(last - first), log.side_sizes[first:last]),
-        )
-        ratings, variances = map(np.array, replay.before(event))
-        changes, variances, strength = update.after_event(ratings, variances, entrant, places)
-        replay.after(event, changes.tolist(), variances.tolist())
-        facts = (update.par_places(strength, places), *standing(places), np.isfinite(places))
-        for par, place, sharing, finished, change in zip(*facts, np.bincount(entrant, changes), strict=True):
-            result = "L" if place > 1 or not finished else "W" if sharing == 1 else "D"
-            score = f"{reasons.ordinal(place)} of {len(places)}" if finished else "did not finish"
-            reason = reasons.event_reason(par, place, sharing, len(places), finished, change)
-            rows.append((result, score, place if finished else np.nan, reason))
-    return pd.DataFrame(rows, columns=["result", "score", "place", "reason"])
-
-
-def _partners(log: Log, shown: Sequence[str]) -> list[str]:
-    names, starts = [shown[player] for player in log.members], log.side_starts.tolist()
-    return [
-        TEAM_JOINER.join(names[starts[side] : member] + names[member + 1 : starts[side + 1]])
-        for member, side in enumerate(log.side_of_member.tolist())
-    ]
+    shared = np.searchsorted(ranked, places, side="right") - ahead
+    facts = (par_places(np.array(played.strengths), places), ahead + 1, shared, np.isfinite(places))
+    for par, place, sharing, finished, slope in zip(*facts, played.slopes, strict=True):
+        result = "L" if place > 1 or not finished else "W" if sharing == 1 else "D"
+        score = f"{reasons.ordinal(place)} of {len(places)}" if finished else "did not finish"
+        reason = reasons.event_reason(par, place, sharing, len(places), finished, slope)
+        said.append((result, score, place if finished else math.nan, reason))
+    return played.changes, said
 
 
 def replay(
-    log: Log, scoring: Scoring, start: Mapping[str, Start], seasons: Sequence[Season], shown: Sequence[str]
+    ladder: LiveLadder, log: Log, forfeits: Flags, seasons: Sequence[Season], shown: Sequence[str]
 ) -> pd.DataFrame:
-    """Every change in order, those of seasons still to come included. `shown` names players to others."""
-    newcomer = Start(scoring.newcomer_rating, scoring.prior_sd)
-    run = _Replay(log, scoring, [start.get(name, newcomer) for name in log.players], seasons)
+    """Add the log's games to the ladder, and list every change. `shown` names players to others."""
+    members, rows = log.members.tolist(), list[tuple[Any, ...]]()
+    teams = [members[first:last] for first, last in pairwise(log.side_starts.tolist())]
+    days = [None] * len(log) if log.times is None else log.days.tolist()
+    pending = [season for season in reversed(seasons) if season.pull]
+    if isinstance(log, Games):
+        scores, homes = np.column_stack([log.score_a, log.score_b]).tolist(), log.at_home.tolist()
     with single_threaded():
-        if isinstance(log, Placings):
-            sides = _play_events(run, log)
-        else:
-            assert isinstance(log, Games)
-            sides = _play_games(run, log, shown)
-    run.open_seasons(np.inf)
-    rows = pd.DataFrame(run.rows, columns=["player", "day", "game", "side", "change", "rating", "variance"])
-    entries = rows.join(sides, on="side").assign(
-        player=np.array(log.players, object)[rows["player"]],
-        date=None if log.times is None else rows["day"].to_numpy().astype("datetime64[D]"),
-        sd=np.sqrt(rows["variance"]),
-    )
-    played = rows["game"] != NO_GAME
-    entries["partners"] = pd.Series(_partners(log, shown), rows.index[played])
-    entries.loc[~played, "reason"] = run.pull_reasons
-    texts = {name: "" for name, kind in ENTRY_TYPES.items() if kind == "str"}
-    return entries.reindex(columns=list(ENTRY_TYPES)).astype(ENTRY_TYPES).fillna(texts)
+        for game, (first, last) in enumerate(pairwise(log.game_starts.tolist())):
+            day, playing = days[game], teams[first:last]
+            while pending and day is not None and day_number(pending[-1].start) <= day:
+                rows += pulls(ladder, [pending.pop()])
+            sides: list[Weights] = [{log.players[one]: 1 / len(team) for one in team} for team in playing]
+            if isinstance(log, Placings):
+                changes, said = _event(ladder, sides, log.places[first:last], day)
+                opponents = [""] * len(playing)
+            else:
+                changes, said = _game(ladder, sides, scores[game], day, homes[game], forfeits[game])
+                opponents = [TEAM_JOINER.join(shown[one] for one in team) for team in playing[::-1]]
+            for team, against, (*result, reason) in zip(playing, opponents, said, strict=True):
+                for one in team:
+                    name = log.players[one]
+                    skill = ladder.skill(name)
+                    now = changes.get(name, 0.0), skill.rating, math.sqrt(skill.variance)
+                    partners = TEAM_JOINER.join(shown[other] for other in team if other != one)
+                    rows.append((name, day, game, *now, *result, partners, against, reason))
+    return as_entries(rows)

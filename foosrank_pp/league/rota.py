@@ -4,12 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-import numpy as np
-
 from foosrank_pp.forecasting.rota import plan_rounds
-from foosrank_pp.league import update
 from foosrank_pp.league.games import numbered
-from foosrank_pp.league.ladder import Ladder
+from foosrank_pp.league.published import Published
 from foosrank_pp.support.errors import InputError, counted
 
 if TYPE_CHECKING:
@@ -70,19 +67,22 @@ class Evening(NamedTuple):
 class Odds:
     """Chances among some players, known by position. They are the fit's, wherever it can know them."""
 
-    def __init__(self, ladder: Ladder, names: Sequence[str], fit: "Fit | None") -> None:
-        self._scoring, self._fit = ladder.settings.scoring, fit
-        self.ratings, self._variances = np.array(list(ladder.states(names, ladder.last_date))).T
-        names, rated = [ladder.pseudonyms.get(name, name) for name in names], dict[str, float]()
+    def __init__(self, league: Published, names: Sequence[str], fit: "Fit | None") -> None:
+        self._fit, self._ladder = fit, league.ladder_on(league.last_date)
+        self._players = league.apart(names)
+        own = [self._ladder.rating(player).rating for player in self._players]
+        names, rated = [league.pseudonyms.get(name, name) for name in names], dict[str, float]()
         if fit is not None:
             board = fit.leaderboard()
-            rated = dict(zip(board["player"], board["rating"] + ladder.shift(fit), strict=True))
+            rated = dict(zip(board["player"], board["rating"] + league.shift(fit), strict=True))
         # A starting rating is news to the fit until its owner has played.
         self._in_fit = [
-            fit is not None and (name in rated or rating == self._scoring.newcomer_rating)
-            for name, rating in zip(names, self.ratings, strict=True)
+            fit is not None and (name in rated or rating == league.settings.scoring.newcomer_rating)
+            for name, rating in zip(names, own, strict=True)
         ]
-        self.ratings = np.array([rated.get(name, own) for name, own in zip(names, self.ratings, strict=True)])
+        self.ratings = [rated.get(name, rating) for name, rating in zip(names, own, strict=True)]
+        for player, rating in zip(self._players, self.ratings, strict=True):
+            self._ladder.state.skills[player] = self._ladder.skill(player)._replace(rating=rating)
         # Each guest is somebody else.
         others = numbered(names, [*names, *(fit.games.players if fit else ())])
         self._names = [name if name in rated else other for name, other in zip(names, others, strict=True)]
@@ -92,16 +92,13 @@ class Odds:
             sides = ([self._names[player] for player in side] for side in (a, b))
             forecast = self._fit.predict(*sides, newcomers=True)
             return forecast.p_a, forecast.p_draw, forecast.p_b
-        lead = self.ratings[list(a)].mean() - self.ratings[list(b)].mean()
-        doubt = self._variances[[*a, *b]].sum() / len(a) ** 2
-        win, draw, loss = update.win_chances(self._scoring, np.array([lead]), np.array([doubt])).ravel()
-        return float(win), float(draw), float(loss)
+        return self._ladder.predict([self._players[one] for one in a], [self._players[one] for one in b])
 
 
 def plan_rota(names: Sequence[str], evening: Evening, odds: Odds, seed: int) -> Rota:
     size, rounds = evening.team_size, []
     seats = 2 * size * evening.tables
-    for order in plan_rounds(odds.ratings.tolist(), size, evening.tables, evening.rounds, seed):
+    for order in plan_rounds(odds.ratings, size, evening.tables, evening.rounds, seed):
         teams = [sorted(order[first : first + size]) for first in range(0, seats, size)]
         games = (
             Game(tuple(names[p] for p in a), tuple(names[p] for p in b), *odds.chances(a, b))

@@ -2,62 +2,40 @@
 
 import datetime
 import inspect
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Literal
+from types import UnionType
+from typing import Any, Literal, TypeAliasType, Union, get_args, get_origin
 
 from foosrank_pp.league.document import Section
+from foosrank_pp.league.scoring import LADDER_MODELS, LIMITS, SCORE_MODELS, TARGETS, USUAL_TARGET, Scoring
 from foosrank_pp.reading import name_key, read
 from foosrank_pp.reading.spellings import tidy
 from foosrank_pp.reading.starting import CARRIED_SD, RATING_RANGE, SD_RANGE, Start
-from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import TABLE_SUFFIXES
 
-VERSION = 1
+VERSION = 2
 
-SCORE_MODELS = ("foosrank", "goals", "margin")
-LADDER_MODELS = (*SCORE_MODELS, "glicko", "placings")
-
-LIMITS = {
-    "newcomer_rating": RATING_RANGE,
-    "prior_sd": SD_RANGE,
-    "drift": (0, 1000),
-    "home_advantage": (-1000, 1000),
-    "draw_probability": (0, 0.999),
-    **dict.fromkeys(("base_rate", "noise", "blowout"), (1e-9, 1e12)),
-}
+FORFEITS = ("forfeit", "forfeited", "walkover", "w/o")
 
 READING_OPTIONS = {
-    name: option.default
-    for name, option in inspect.signature(read).parameters.items()
+    name: option
+    for name, option in inspect.signature(read, eval_str=True).parameters.items()
     if option.kind is option.KEYWORD_ONLY
 }
+"""Whatever `read` takes, a league keeps under [log]."""
 
-
-@dataclass(frozen=True)
-class Scoring:
-    """All that the ladder's arithmetic depends on besides the games, so that no later game can alter it."""
-
-    model: str = "foosrank"
-    count: Literal["score", "result"] = "score"
-    newcomer_rating: float = NEWCOMER_RATING
-    prior_sd: float = 250.0
-    drift: float = 5.0
-    home_advantage: float = 0.0
-    draw_probability: float = 0.0
-    base_rate: float = 1.5
-    noise: float = 10.0
-    blowout: float = 50.0
-    target: int = 10
-    win_by_two: bool = False
-
-    @property
-    def measure(self) -> str:
-        """The model by which games are weighed."""
-        return "glicko" if self.count == "result" and self.model != "placings" else self.model
+_KINDS = {
+    bool: "true or false, without quotes",
+    int: "a whole number, without quotes",
+    str: "text in quotes",
+    list: "a list in square brackets",
+    dict: 'pairs in braces, like { "one" = "other" }',
+}
 
 
 @dataclass(frozen=True)
@@ -67,7 +45,8 @@ class Season:
     end: datetime.date | None = None
     """Its last day: as stated, or the day before the next season."""
     pull: float = 0.0
-    min_games: int = 1
+    min_games: int | None = None
+    """To be champion; by default a fair share."""
     points: tuple[float, ...] = ()
 
 
@@ -77,15 +56,26 @@ class Settings:
     logs: tuple[Path, ...]
     page: Path
     reading: Mapping[str, Any] = field(default_factory=dict)
-    scoring: Scoring = Scoring()
+    scoring: Scoring = field(default_factory=Scoring)
     start: Mapping[str, Start] = field(default_factory=dict)
     seasons: tuple[Season, ...] = ()
     hidden: tuple[str, ...] = ()
     guests: tuple[str, ...] = ()
+    not_hidden: tuple[str, ...] = ()
+    """Names that are like a hidden player's, but somebody else's."""
+    yet_to_play: tuple[str, ...] = ()
+    """Those in `start` who need not be in the log."""
+    forfeits: tuple[str, ...] = FORFEITS
+    """The remarks that mark a game as not played."""
+    leave_out: tuple[int, ...] = ()
+    """The lines of bad rows."""
+    keep_model: bool = False
+    """Whether the model stands, though the scores are not of its kind."""
 
 
-_TOP = ("version", "title", "page", "hidden", "guests", "log", "ladder", "start", "seasons")
-_LOG = ("path", *READING_OPTIONS)
+_TOP = ("version", "title", "page", "hidden", "not_hidden", "guests", "forfeits", "keep_model")
+_HEADINGS = ("log", "ladder", "start", "seasons")
+_LOG = ("path", "leave_out", *READING_OPTIONS)
 _LADDER = tuple(part.name for part in fields(Scoring))
 _SEASON = tuple(part.name for part in fields(Season))
 HOMES = {
@@ -94,7 +84,7 @@ HOMES = {
         (_SEASON, "under a [[seasons]] heading"),
         (_LOG, "under [log]"),
         (_LADDER, "under [ladder]"),
-        (_TOP, "at the top, above the first [heading]"),
+        ((*_TOP, *_HEADINGS), "at the top, above the first [heading]"),
     )
     for key in keys
 }
@@ -105,9 +95,9 @@ def read_settings(path: Path) -> Settings:
         raise InputError(f"{path} is a log, not a league's file. Give it to league init, which writes one.")
     top = Section.read(path)
     top.require("version", str(VERSION))
-    if top.number("version", 1, 1000, whole=True) > VERSION:
+    if (version := top.number("version", 1, 1000, whole=True)) > VERSION:
         raise top.error("version", "a newer foosrank-pp wrote this file. Upgrade foosrank-pp to open it.")
-    top.allow(_TOP, HOMES)
+    top.allow((*_TOP, *_HEADINGS), HOMES)
     log, scoring = top.section("log"), _scoring(top.section("ladder"))
     log.allow(_LOG, HOMES)
     log.require("path", '"games.csv", under [log].')
@@ -116,33 +106,70 @@ def read_settings(path: Path) -> Settings:
         raise log.error(
             "path", f"there is no file {missing[0]}. Give the log's path from this file's folder."
         )
-    return Settings(
+    start, yet_to_play = _start(top.section("start"))
+    lines = "a list of the lines of bad rows, like [12, 40]"
+    if not all(type(line) is int for line in log.get("leave_out", list, lines, [])):
+        raise log.error("leave_out", f"leave_out must be {lines}.")
+    settings = Settings(
         title=top.get("title", str, "text in quotes", path.stem),
         logs=logs,
         page=path.parent / top.get("page", str, "a file's name in quotes", f"{path.stem}.html"),
-        reading={key: _reading_option(log, key, path.parent) for key in log.values if key != "path"},
+        reading={key: _reading_option(log, key, path.parent) for key in log.values if key in READING_OPTIONS},
         scoring=scoring,
-        start=_start(top.section("start")),
+        start=start,
         seasons=_seasons(top.sections("seasons"), scoring),
         hidden=top.texts("hidden"),
         guests=top.texts("guests"),
+        not_hidden=top.texts("not_hidden"),
+        yet_to_play=yet_to_play,
+        forfeits=top.texts("forfeits") if "forfeits" in top.values else FORFEITS,
+        leave_out=tuple(log.values.get("leave_out", ())),
+        keep_model=top.get("keep_model", bool, _KINDS[bool], False),
+    )
+    return _from_version_1(settings, top) if version == 1 else settings
+
+
+def _from_version_1(settings: Settings, top: Section) -> Settings:
+    """It had only Davidson's draws, rated forfeits as games, and let anyone in [start] be still to play."""
+    scoring = settings.scoring
+    return replace(
+        settings,
+        scoring=replace(scoring, model=scoring.model.replace("glicko", "davidson"), draws="davidson"),
+        yet_to_play=tuple(settings.start),
+        forfeits=top.texts("forfeits"),
     )
 
 
+def _kinds(annotation: Any) -> set[type]:
+    """The kinds of TOML value that an option of this type takes."""
+    if isinstance(annotation, TypeAliasType):
+        return _kinds(annotation.__value__)
+    origin = get_origin(annotation) or annotation
+    if origin in (Union, UnionType):
+        return {kind for part in get_args(annotation) for kind in _kinds(part)}
+    if origin is Literal:
+        return set(map(type, get_args(annotation)))
+    return {{Sequence: list, tuple: list, Mapping: dict}.get(origin, origin)}
+
+
+def is_a_path(option: str) -> bool:
+    return os.PathLike in _kinds(READING_OPTIONS[option].annotation)
+
+
 def _reading_option(log: Section, key: str, folder: Path) -> Any:
-    value = log.values[key]
-    if isinstance(READING_OPTIONS[key], bool) or key == "lowest_wins":
-        return log.get(key, bool, "true or false, without quotes")
-    if key == "header_line":
-        return log.number(key, 0, 100_000, whole=True)
-    if key in ("since", "until"):
+    value, kinds = log.values[key], _kinds(READING_OPTIONS[key].annotation)
+    if datetime.date in kinds:
         return log.date(key)
-    if key in ("aliases", "columns", "where") and isinstance(value, dict):
-        return value
-    if key in ("sheet", "where"):
+    if not (type(value) in kinds or (type(value) is int and float in kinds)):
+        expected = " or ".join(text for kind, text in _KINDS.items() if kind in kinds) or "a number"
+        raise log.error(key, f"{key} must be {expected}.")
+    if type(value) is list and not all(isinstance(item, str | int) for item in value):
+        raise log.error(key, f'{key} must be a list such as ["one", "two"].')
+    if type(value) is int:
+        return log.number(key, 0, 10**9, whole=True)
+    if type(value) is list and str in kinds and int not in kinds:
         return list(log.texts(key))
-    text = log.get(key, str, "text in quotes")
-    return folder / text if key == "aliases" else text
+    return folder / value if isinstance(value, str) and is_a_path(key) else value
 
 
 def _scoring(ladder: Section) -> Scoring:
@@ -162,15 +189,17 @@ def _scoring(ladder: Section) -> Scoring:
     return Scoring(
         model=model,
         count=count,
-        target=ladder.number("target", 1, 10_000, Scoring.target, whole=True),
+        draws=ladder.choice("draws", ("elo", "davidson"), Scoring.draws),
+        target=ladder.number("target", *TARGETS, USUAL_TARGET, whole=True),
         win_by_two=ladder.get("win_by_two", bool, "true or false, without quotes", False),
         **{key: ladder.number(key, low, high, getattr(Scoring, key)) for key, (low, high) in LIMITS.items()},
     )
 
 
-def _start(section: Section) -> dict[str, Start]:
+def _start(section: Section) -> tuple[dict[str, Start], tuple[str, ...]]:
+    """The starting ratings, and those among them who are yet to play."""
     start: dict[str, Start] = {}
-    seen = set()
+    seen, yet_to_play = set(), []
     for name, value in section.values.items():
         if name in HOMES:
             raise section.error(name, f"{name} belongs {HOMES[name]}. If it is a player, give it a capital.")
@@ -179,14 +208,15 @@ def _start(section: Section) -> dict[str, Start]:
         seen.add(name_key(name))
         if isinstance(value, dict):
             both = section.section(name)
-            both.allow(Start._fields, {})
+            both.allow(("rating", "sd", "yet_to_play"), {})
             both.require("rating", "1500")
             start[tidy(name)] = Start(
                 both.number("rating", *RATING_RANGE), both.number("sd", *SD_RANGE, CARRIED_SD)
             )
+            yet_to_play += [tidy(name)] * both.get("yet_to_play", bool, _KINDS[bool], False)
         else:
             start[tidy(name)] = Start(section.number(name, *RATING_RANGE))
-    return start
+    return start, tuple(yet_to_play)
 
 
 def _season(section: Section, scoring: Scoring) -> Season:
@@ -208,7 +238,7 @@ def _season(section: Section, scoring: Scoring) -> Season:
         start=start,
         end=end,
         pull=section.number("pull", 0, 1, 0.0),
-        min_games=section.number("min_games", 1, 100_000, 1, whole=True),
+        min_games=section.number("min_games", 1, 100_000, whole=True),
         points=tuple(points),
     )
 

@@ -1,23 +1,25 @@
 """What each result of a coming game would do to its players."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from foosrank_pp.league import update
+from foosrank_pp.league.arguments import Player, Weights
+from foosrank_pp.league.ladder import LiveLadder
 from foosrank_pp.league.reasons import ordinal
-from foosrank_pp.league.settings import Scoring
-from foosrank_pp.support.arrays import Floats, Integers
+from foosrank_pp.league.scoring import RESULT_MODELS, USUAL_TARGET, Scoring
+
+type Stakes = Iterator[tuple[str, dict[Player, float]]]
 
 _MOST_MARGINS = 11
 
 
 def _results(scoring: Scoring) -> list[tuple[str, float, float]]:
     """From side A's best to its worst: a label, and the two scores."""
-    if scoring.measure == "glicko":
+    if scoring.measure in RESULT_MODELS:
         return [("win", 1, 0), *[("draw", 0.5, 0.5)] * (scoring.draw_probability > 0), ("loss", 0, 1)]
     if scoring.measure == "foosrank":
-        high = scoring.target
+        high = scoring.target or USUAL_TARGET
         lows = np.unique(np.linspace(0, max(high - 1 - scoring.win_by_two, 0), _MOST_MARGINS).round())
         wins = [(high, low) for low in lows.tolist()] + [(high + 1, high - 1)] * scoring.win_by_two
         return [(f"{a:.0f}:{b:.0f}", a, b) for a, b in wins + [(b, a) for a, b in reversed(wins)]]
@@ -29,23 +31,20 @@ def _results(scoring: Scoring) -> list[tuple[str, float, float]]:
     ]
 
 
-def game_stakes(
-    scoring: Scoring, ratings: Floats, variances: Floats, size_a: int, home: bool
-) -> Iterator[tuple[str, list[float]]]:
-    weigh, before = update.weighing(scoring), (ratings.tolist(), variances.tolist())
-    for label, a, b in _results(scoring):
-        yield label, update.after_game(weigh, *before, size_a, home * scoring.home_advantage, (a, b))[0]
+def game_stakes(ladder: LiveLadder, sides: Sequence[Weights], day: int | None, home: bool) -> Stakes:
+    for label, a, b in _results(ladder.state.scoring):
+        yield label, ladder.play(sides, (a, b), day, home).changes
+        ladder.undo()
 
 
-def event_stakes(ratings: Floats, variances: Floats, entrant: Integers) -> Iterator[tuple[str, list[float]]]:
+def event_stakes(ladder: LiveLadder, sides: Sequence[Weights], day: int | None) -> Stakes:
     """Each player's change for each place, if the others finish in order of rating."""
-    strength = np.bincount(entrant, ratings) / np.bincount(entrant)
-    order = np.argsort(-strength, kind="stable")
+    order = np.argsort([-ladder.strength(side, day)[0] for side in sides], kind="stable")
     for place in range(len(order)):
-        changes = np.zeros(len(ratings))
-        for one in order:
-            places = np.argsort(np.insert(order[order != one], place, one)).astype(float)
-            changes[entrant == one] = update.after_event(ratings, variances, entrant, places)[0][
-                entrant == one
-            ]
-        yield ordinal(place + 1), changes.tolist()
+        changes: dict[Player, float] = {}
+        for one, side in enumerate(sides):
+            places = np.argsort(np.insert(order[order != one], place, one)).tolist()
+            found = ladder.play_event(sides, places, day).changes
+            changes |= {player: found[player] for player in side}
+            ladder.undo()
+        yield ordinal(place + 1), changes

@@ -1,6 +1,7 @@
 """Records and standings, summed from the ladder's entries."""
 
 import datetime
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -8,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from foosrank_pp.league.replay import NO_GAME
+from foosrank_pp.league.roll import HIDDEN
 from foosrank_pp.league.settings import Season
 from foosrank_pp.records.logs import Games, Log, Placings
+from foosrank_pp.results.leaderboard import FEW_EVENTS, FEW_GAMES
 from foosrank_pp.support.arrays import take_rows
 
 _COUNTS = {"wins": "W", "draws": "D", "losses": "L"}
@@ -44,11 +47,19 @@ def ranks(order: pd.DataFrame) -> pd.Series:
     return pd.Series(np.maximum.accumulate(np.arange(1, len(order) + 1) * first_of_kind), order.index)
 
 
-def active_first(board: pd.DataFrame) -> pd.DataFrame:
-    """A ladder as players read it: the active ranked among themselves, and then the idle, unranked."""
+def fair_share(games: "pd.Series[int]", placings: bool) -> int:
+    """A third of a regular's games, but no more than a rating needs. A regular is met in a typical game."""
+    appearances = np.repeat(games.to_numpy(np.int64), games.to_numpy(np.int64))
+    regular = float(np.median(appearances)) if len(appearances) else 0
+    return min(math.ceil(regular / 3), FEW_EVENTS if placings else FEW_GAMES)
+
+
+def ranked_first(board: pd.DataFrame) -> pd.DataFrame:
+    """A ladder as players read it: the ranked, and then without a rank the provisional and the idle."""
     idle = board["idle"] & (not board["idle"].all())
-    shown = board.assign(rank=ranks(board.loc[~idle, ["rating"]]))
-    return shown.iloc[np.argsort(idle, kind="stable")]
+    provisional = board["provisional"] & (not board["provisional"][~idle].all())
+    shown = board.assign(rank=ranks(board.loc[~idle & ~provisional, ["rating"]]), provisional=provisional)
+    return shown.iloc[np.lexsort((provisional, idle))]
 
 
 def tally(played: pd.DataFrame) -> pd.DataFrame:
@@ -88,8 +99,13 @@ def meetings(log: Log, player: str, entries: pd.DataFrame, listed: Collection[st
     ]
 
 
-def season_table(season: Season, entries: pd.DataFrame, log: Log, today: datetime.date) -> SeasonTable:
-    """By points where the season has them, and otherwise by the rating on its last day."""
+def season_table(
+    season: Season, entries: pd.DataFrame, log: Log, today: datetime.date, hidden: Collection[str]
+) -> SeasonTable:
+    """By points where the season has them, and otherwise by the rating on its last day.
+
+    The hidden keep their places and titles, so that nobody moves up, but have no row.
+    """
     within = entries["date"].between(pd.Timestamp(season.start), pd.Timestamp(season.end or today))
     played = entries[within & (entries["game"] != NO_GAME)]
     by_player = played.groupby("player")
@@ -100,10 +116,15 @@ def season_table(season: Season, entries: pd.DataFrame, log: Log, today: datetim
         )
         earned = played[key].map(dict(zip(values, season.points, strict=True)))
         table["points"] = earned.groupby(played["player"]).sum()
-    table["qualified"] = table["games"] >= season.min_games
+    table["qualified"] = table["games"] >= (
+        season.min_games or fair_share(table["games"], isinstance(log, Placings))
+    )
     order = ["qualified", *["points"] * bool(season.points), "rating"]
     table = table.sort_values(order, ascending=False, kind="stable").reset_index()
     table.insert(0, "rank", ranks(table[order]))
     finished = season.end is not None and season.end <= today
     champions = table["player"][(table["rank"] == 1) & table["qualified"] & finished]
-    return SeasonTable(season.name, season.start, season.end, finished, tuple(champions), table)
+    named = sorted(champions, key=lambda name: name in hidden)
+    table = table[~table["player"].isin(hidden)].reset_index(drop=True)
+    titled = tuple(HIDDEN if name in hidden else name for name in named)
+    return SeasonTable(season.name, season.start, season.end, finished, titled, table)

@@ -8,14 +8,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from foosrank_pp.league.settings import HOMES, SCORE_MODELS, VERSION, Scoring, Settings
-from foosrank_pp.reading.starting import CARRIED_SD
+from foosrank_pp.league.scoring import SCORE_MODELS, Scoring
+from foosrank_pp.league.settings import HOMES, VERSION, Settings, is_a_path
+from foosrank_pp.reading.starting import CARRIED_SD, Start
 
 _MODELS = {
     "foosrank": "races to a target",
     "goals": "scoring until the clock stops",
     "margin": "winning margins",
     "glicko": "wins, draws and losses",
+    "davidson": "wins, draws and losses, with ratings that tell of decisive games",
+    "thurstone": "wins, draws and losses, with normally distributed luck",
     "placings": "finishing orders",
 }
 
@@ -62,18 +65,22 @@ def _ladder(scoring: Scoring) -> str:
     return "\n".join(f"{line:<26}# {remark}" for line, remark in lines.items())
 
 
+def _start(name: str, start: Start, yet_to_play: bool) -> str:
+    more: dict[str, Any] = {} if start.sd == CARRIED_SD else {"sd": start.sd}
+    more |= {"yet_to_play": True} if yet_to_play else {}
+    # A capital tells a player from a misplaced setting.
+    key = name.capitalize() if name in HOMES else name
+    return f"{_toml(key)} = {_toml({'rating': start.rating} | more if more else start.rating)}\n"
+
+
 def written(settings: Settings, folder: Path, today: datetime.date) -> str:
     logs = [_from(folder, path) for path in settings.logs]
     reading = {"path": logs if len(logs) > 1 else logs[0], **settings.reading}
-    if isinstance(aliases := reading.get("aliases"), str | os.PathLike):
-        reading["aliases"] = _from(folder, aliases)
+    for option, value in settings.reading.items():
+        if is_a_path(option) and isinstance(value, str | os.PathLike):
+            reading[option] = _from(folder, value)
     log = "\n".join(f"{key} = {_toml(value)}" for key, value in reading.items())
-    # A capital tells a player from a misplaced setting.
-    starts = {name.capitalize() if name in HOMES else name: start for name, start in settings.start.items()}
-    start = "".join(
-        f"{_toml(name)} = {_toml(start.rating if start.sd == CARRIED_SD else start._asdict())}\n"
-        for name, start in starts.items()
-    )
+    start = "".join(_start(name, own, name in settings.yet_to_play) for name, own in settings.start.items())
     points = (
         "[10, 6, 3]     # rank the table by points for each place"
         if settings.scoring.model == "placings"
@@ -90,6 +97,8 @@ page = {_toml(_from(folder, settings.page))}
 hidden = {_toml(settings.hidden)}
 # Names that stand for any visitor. A guest is a newcomer in every game, and is never listed.
 guests = {_toml(settings.guests)}
+# A game with one of these remarks, in a column of notes, counts in the table and moves no rating.
+forfeits = {_toml(settings.forfeits)}
 
 # The games, which are only ever read. Paths are from this file's folder.
 [log]
@@ -97,6 +106,7 @@ guests = {_toml(settings.guests)}
 # aliases = {{ "Bobby" = "Robert" }}   # two names for one player
 # where = {{ "office" = "Leeds" }}     # only the rows with this value in this column
 # date_format = "dmy"
+# leave_out = []                     # the lines of rows that cannot be read or mended, such as [12, 40]
 
 # Chosen once, so that published ratings stay put. Changing one of these recomputes the whole ladder.
 [ladder]
@@ -113,6 +123,6 @@ guests = {_toml(settings.guests)}
 # start = {today}
 # end = {today + datetime.timedelta(90)}        # if left out, the day before the next season
 # pull = 0.25             # on its first day, move everyone this share of the way to newcomer_rating
-# min_games = 5           # to be champion
+# min_games = 5           # to be champion; if left out, a third of a regular's games
 # points = {points}, not by rating
 """

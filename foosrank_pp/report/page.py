@@ -20,7 +20,7 @@ from foosrank_pp.report.rating_plots import CHANCE_COLOURS, percent
 from foosrank_pp.report.words import bound, for_players
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.support.errors import counted
-from foosrank_pp.support.files import PathLike, replacing
+from foosrank_pp.support.files import PathLike, replacing, without_folders
 
 SCRIPTS = (
     "common", "tables", "search", "games", "odds", "chart",
@@ -43,17 +43,18 @@ def write_page(
 ) -> list[Check]:
     """Fill a template that extends `base.html`, and return the checks of the content's `topics`."""
     script = _assets(*(f"scripts/{name}.js" for name in scripts))
+    logs = fit.games.files if isinstance(fit := content.get("fit"), Fit) else ()
     checks = [check for topic in content["topics"] for check in topic.checks]
     # A fit repeats its failed checks among its warnings.
     cautions = [text for text in warnings if text not in {check.message for check in checks}]
     page = (
-        _environment()
+        _environment(logs)
         .get_template(template)
         .render(
             content,
             title=title or content["title"],
             checks=checks,
-            warnings=list(filter(None, map(for_players, cautions))),
+            warnings=list(filter(None, (for_players(without_folders(text, logs)) for text in cautions))),
             passed=passed(checks),
             style=_assets("page.css"),
             script=script,
@@ -70,7 +71,7 @@ def _assets(*names: str) -> Markup:
     return Markup("\n".join((folder / name).read_text(encoding="utf-8") for name in names))
 
 
-def _environment() -> Environment:
+def _environment(logs: Sequence[str]) -> Environment:
     environment = Environment(
         loader=PackageLoader("foosrank_pp.report"),
         autoescape=True,
@@ -85,7 +86,7 @@ def _environment() -> Environment:
         "counted": counted,
         "day": day_text,
         "digest": lambda text: "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode(),
-        "for_players": for_players,
+        "for_players": lambda text: for_players(without_folders(text, logs)),
         "figure": _figure,
         "percent": percent,
         "shade": lambda chance: to_hex(CHANCE_COLOURS(float(chance))),

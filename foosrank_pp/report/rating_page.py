@@ -25,6 +25,11 @@ type Standing = list[list[float]]
 
 _FIRST_ROWS = 25
 _UPSETS = 10
+_IDLE_LINES = (
+    "With hindsight a line can rise or fall while a player is away, because it runs towards how well they "
+    "played on their return. After their last game it shows what the league's usual practice, rust and "
+    "fading form would do."
+)
 
 
 def rating_page(fit: Fit) -> dict[str, Any]:
@@ -53,6 +58,7 @@ def shared_content(
     surprises, hindsight = upsets(fit, replays.forecasts, _UPSETS)
     moving = fit.specification.skill_period is not None and cast.dated
     views, odds = dict(_views(board, standing)), odds_data(fit, board, shift)
+    matrix = _better_matrix(fit, list(front["player"])) if len(front) > 1 else None
     about = {
         "names": cast.names,
         "standIns": cast.stand_ins,
@@ -62,12 +68,18 @@ def shared_content(
         "views": views,
         "leaders": front.index[:HISTORY_PLAYERS].tolist(),
         "titles": [],
+        "digits": 0,
         "noun": noun,
         "placings": isinstance(log, Placings),
         "draws": isinstance(log, Games) and bool((log.result == 0).any()),
         "scored": isinstance(log, Games) and bool(max(log.score_a.max(), log.score_b.max()) > 1),
         "dated": cast.dated,
         "moving": moving,
+        "idleLines": _IDLE_LINES,
+        "matrix": {
+            "rows": front.index.tolist(),
+            "chances": [] if matrix is None else matrix.to_numpy().tolist(),
+        },
         "lastTime": int(cast.times[-1]),
         "interval": f"{INTERVAL:.0%}",
         "firstRows": _FIRST_ROWS,
@@ -86,8 +98,10 @@ def shared_content(
         "views": views,
         "limits": {"few": _few(log), "idle": IDLE_DAYS, "newcomer": NEWCOMER_RATING},
         "moving": moving,
+        "idle_lines": _IDLE_LINES,
         "still_history": None,
-        "matrix": fit.better_matrix(list(front["player"])) if len(front) > 1 else None,
+        "matrix": matrix,
+        "played": Cast(log, cast.names, cast.unlisted),
         "upsets": surprises,
         "hindsight": hindsight,
         "topics": rating_topics(fit, replays),
@@ -101,6 +115,14 @@ def shared_content(
             "terms": terms_data(terms),
         },
     }
+
+
+def _better_matrix(fit: Fit, players: list[str]) -> pd.DataFrame:
+    """In whole per cent, so that the table and a comparison of two of its players cannot round apart."""
+    chances = fit.better_matrix(players)
+    above = np.triu(np.floor(100 * chances.to_numpy() + 0.5), 1)
+    percents = above + np.tril(100 - above.T, -1) + 50 * np.eye(len(players))
+    return pd.DataFrame(percents / 100, chances.index, chances.columns)
 
 
 def _few(log: Log) -> int:

@@ -4,9 +4,9 @@ import glob
 import os
 import secrets
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
 from foosrank_pp.support.errors import InputError
@@ -16,6 +16,13 @@ type PathLike = str | os.PathLike[str]
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".jsonl"}
 # Logs and fits, which a slip in --out must not destroy.
 _KEPT_KINDS = TABLE_SUFFIXES | {".txt", ".parquet", ".pgn", ".nc"}
+
+
+def without_folders(text: str, files: Iterable[str]) -> str:
+    """Text in which these files go by their names alone, whichever system's paths they are."""
+    for file in sorted(files, key=len, reverse=True):
+        text = text.replace(file, PureWindowsPath(file).name or file)
+    return text
 
 
 def _scratch_beside(path: Path) -> Path:

@@ -62,12 +62,14 @@ def test_a_rota_and_seasons(run):
 
 def test_a_league_can_start_before_its_first_game(run):
     Path("old.csv").write_text("Name;Elo\nArlo;1620\nBina;1400\n")
-    run("league", "init", "--start", "old.csv", "--title", "Tuesdays")
+    assert "--model goals" in run("league", "init", code=2).err
+    assert not Path("games.csv").exists()
+    run("league", "init", "--start", "old.csv", "--title", "Tuesdays", "--model", "foosrank")
     assert Path("games.csv").read_text() == HEADER
     assert "1620" in run("league", "board").out
     assert "Zed" in run("league", "rota", "Arlo", "Bina", "Zed").out
     Path("games.csv").write_text(HEADER + "2025-03-31,Arlo,Bina,10,7\n")
-    assert "expected to win 10:7, won 10:7" in run("league", "player", "Arlo").out
+    assert "of the goals, won 10:7 with 59%" in run("league", "player", "Arlo").out
 
 
 @pytest.mark.usefixtures("league")
@@ -128,3 +130,45 @@ def test_the_table_is_led_by_the_active_and_stops_unasked(run):
     assert (len(rows), rows[0]["player"], document["players"][0]["player"]) == (61, "Veteran", "Veteran")
     assert ("Veteran" in table, "11 more are not shown" in table) == (False, True)
     assert run("rate", "log.csv", "--method", "elo", "--top", 61).out.splitlines()[62].split()[0] == "Veteran"
+
+
+@pytest.mark.usefixtures("league")
+def test_forecasts_take_a_leagues_file(run):
+    Path("league.toml").write_text(
+        Path("league.toml").read_text().replace("hidden = []", 'hidden = ["Arlo"]')
+    )
+    Path("fixtures.csv").write_text("side_a,side_b\nArlo,Bina\n")
+    game, bracket, season = (
+        json.loads(run(command, "league.toml", *words, "--format", "json").out)
+        for command, *words in (
+            ("predict", "Arlo", "Bina"),
+            ("bracket", "Arlo", "Bina"),
+            ("season", "fixtures.csv"),
+        )
+    )
+    assert {row["side"]: row["p_win"] for row in bracket["entrants"]}["Arlo"] == pytest.approx(
+        game["p_a"], abs=0.02
+    )
+    assert {row["side"]: row["p_place"][0] for row in season["table"]}["Arlo"] == pytest.approx(
+        game["p_a"], abs=0.02
+    )
+
+
+@pytest.mark.usefixtures("league")
+def test_watching_publishes_each_change_and_survives_a_bad_row(run, monkeypatch):
+    games, published = Path("games.csv").read_text(), []
+    monkeypatch.setattr("foosrank_pp.api.league.League.fit", lambda league, **_: league.games)
+    monkeypatch.setattr(
+        "foosrank_pp.api.league.League.publish", lambda _, out, fit, **__: published.append(len(fit)) or []
+    )
+    edits = iter(["", "2025-04-28,Arlo,Bina,ten,5\n", "2025-04-28,Arlo,Bina,10,5\n"])
+
+    def wait(_):
+        if (row := next(edits, None)) is None:
+            raise SystemExit(0)
+        if row:
+            Path("games.csv").write_text(games + row)
+
+    monkeypatch.setattr("foosrank_pp.cli.league.sleep", wait)
+    assert "The page was left as it was" in run("league", "publish", "--watch").err
+    assert published == [games.count("\n") - 1, games.count("\n")]

@@ -1,164 +1,207 @@
-import datetime
+"""The live ladder, as a bot uses it."""
+
+import json
+import math
+import subprocess
+import sys
+from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import foosrank_pp as fr
+from foosrank_pp.records.scale import DOUBLING_POINTS, THURSTONE_BETA
+from foosrank_pp.reference import plackett_luce
+from foosrank_pp.reference.filters import fields
+from foosrank_pp.reference.outcomes import OUTCOMES
+from foosrank_pp.reference.outcomes.base import Ending
+from foosrank_pp.reference.quadrature import EXACT
 
-GAMES = [
-    ("2025-01-06", "Arlo", "Bina", 10, 5),
-    ("2025-01-06", "Arlo & Cato", "Bina & Dara", 10, 8),
-    ("2025-01-13", "Bina", "Arlo", 10, 9),
-    ("2025-01-14", "Cato", "Arlo", 10, 2),
-    ("2025-01-20", "Cato", "Bina", 10, 7),
-]
-SEASONS = """
-[[seasons]]
-name = "Winter"
-start = 2025-01-01
-points = [3, 1, 0]
-[[seasons]]
-name = "Spring"
-start = 2025-01-14
-pull = 0.5
-"""
-POKER = "event,date,player,place\n" + "".join(
-    f"{event},2025-01-0{event},{name},{place}\n"
-    for event, order in ((1, ["Arlo", "Bina", "Cato"]), (2, ["Cato", "Arlo", "Bina"]))
-    for place, name in enumerate(order, 1)
+DATA = Path(__file__).parents[1] / "data"
+# A fifth of games are drawn between equals.
+ETA, DRAW_MARGIN = 0.5, THURSTONE_BETA * 0.2533471031357997
+RESULTS = [(1, 0), (0.5, 0.5), (0, 1)]
+TWINS = {
+    "foosrank": ("race", {}, [(10, 0), (3, 10), (21, 19)], lambda a, b: (a, b, DOUBLING_POINTS)),
+    "goals": ("goals", {"base_rate": 1.5}, [(0, 0), (7, 1), (1, 2)], lambda a, b: (a, b, 1.5)),
+    "glicko": ("logistic", {"draw_weight": ETA}, RESULTS, lambda a, b: (a - b, ETA, 0)),
+    "davidson": ("davidson", {"draw_weight": ETA}, RESULTS, lambda a, b: (a - b, ETA, 0)),
+    "thurstone": (
+        "probit",
+        {"draw_margin": DRAW_MARGIN},
+        RESULTS,
+        lambda a, b: (a - b, THURSTONE_BETA, DRAW_MARGIN),
+    ),
+}
+PAIRS = [((1500, 350), (1500, 350)), ((1400, 60), (1650, 20)), ((2600, 900), (1300, 50))]
+
+
+@pytest.mark.parametrize("model", TWINS)
+@pytest.mark.parametrize(("ann", "bo"), PAIRS)
+def test_updates_and_forecasts_are_the_reference_twins(model, ann, bo):
+    name, values, scores, arguments = TWINS[model]
+    twin, lead, variance = OUTCOMES[name], float(ann[0] - bo[0]), float(ann[1] ** 2 + bo[1] ** 2)
+    ladder = fr.Ladder(model, draw_probability=0.2, start={"Ann": ann, "Bo": bo})
+    chances = twin.forecast(np.array([lead]), np.array([variance]), values, Ending(10))
+    assert ladder.predict("Ann", "Bo") == pytest.approx(chances[:, 0], abs=1e-4)
+    for a, b in scores:
+        game = map(float, arguments(a, b))
+        _, slope, _, curvature, _, _ = twin.evidence_source(
+            lead, 0.0, variance, 0.0, 0.0, *game, 0.0, 0.0, 1.0, EXACT
+        )
+        assert ladder.add("Ann", "Bo", a, b)["Bo"] == pytest.approx(-(bo[1] ** 2) * slope, abs=1e-3)
+        assert ladder.rating("Ann").sd == pytest.approx(
+            math.sqrt(ann[1] ** 2 - ann[1] ** 4 * curvature), abs=1e-3
+        )
+        ladder.undo()
+
+
+@pytest.mark.parametrize("places", [[2, 1], [1, 1, 3, 4], [3, 1, 2, 3, 6, 3, 7, 7]])
+def test_an_events_update_is_the_reference_twins(places):
+    rng = np.random.default_rng(len(places))
+    mean, sd = rng.normal(1500, 200, len(places)), rng.uniform(40, 300, len(places))
+    order, groups = plackett_luce.finishing_order(np.array(places, float))
+    _, slope, _ = fields.update(mean[order], np.diag(sd[order] ** 2), groups, True)
+    ladder = fr.Ladder("placings", start=dict(enumerate(zip(mean, sd, strict=True))))
+    changes = ladder.add_event(range(len(places)), places=places)
+    assert [changes[entrant] for entrant in order] == pytest.approx(sd[order] ** 2 * slope, abs=1e-4)
+
+
+def test_a_race_forecast_follows_the_games_target_and_rules():
+    ladder = fr.Ladder("foosrank", win_by_two=True, drift=0, start={"Ann": (1700, 0.01), "Bo": (1500, 0.01)})
+    ladder.add("Cy", "Di", 3, 1)
+    assert ladder.predict("Ann", "Bo").p_a == pytest.approx(fr.race_chance(200, 3, win_by_two=True))
+    assert ladder.predict("Ann", "Bo", target=21).p_a == pytest.approx(
+        fr.race_chance(200, 21, win_by_two=True)
+    )
+
+
+def test_part_of_a_game_counts_in_proportion():
+    changes = fr.Ladder().add({"Ann": 1, "Bo": 0.25}, ["Cy", "Di"], 1, 0)
+    assert changes["Ann"] == pytest.approx(4 * changes["Bo"])
+    assert changes["Ann"] + changes["Bo"] == pytest.approx(-2 * changes["Cy"])
+
+
+def test_doubt_grows_with_absence():
+    ladder = fr.Ladder(drift=4)
+    ladder.add("Ann", "Bo", 1, 0, date="2026-01-01")
+    rating, sd = ladder.rating("Ann")
+    ladder.add("Cy", "Bo", 1, 0, date="2026-04-11")
+    assert ladder.rating("Ann") == pytest.approx((rating, math.hypot(sd, 4 * 10)))
+
+
+IDS = ["Ann", "1", 1, 2**70, 2.5, ("guild", 7), "李雷"]
+GAMES = st.tuples(
+    st.permutations(IDS), st.integers(0, 5), st.integers(0, 5), st.sampled_from(["game", "event", "undo"])
 )
 
 
-def by_player(table, *columns):
-    return {name: tuple(row) for name, row in table.set_index("player")[list(columns)].iterrows()}
+@settings(max_examples=20)
+@given(st.sampled_from(["foosrank", "glicko", "margin"]), st.lists(GAMES, max_size=8))
+def test_saving_and_undoing_leave_no_trace(tmp_path_factory, model, games):
+    plain, other, path = fr.Ladder(model), fr.Ladder(model), tmp_path_factory.mktemp("bot") / "ladder.json"
+    for day, (order, a, b, kind) in enumerate(games, 1):
+        for ladder in (plain, other)[kind == "undo" :]:
+            if kind == "event":
+                ladder.add_event([[player] for player in order[:3]])
+            else:
+                ladder.add(order[:2], order[2:3], a, b, date=f"2026-01-{day:02}")
+        other.save(path)
+        other = fr.Ladder.load(path)
+        if kind == "undo":
+            other.undo()
+        assert other.predict(IDS[:2], IDS[2:]) == plain.predict(IDS[:2], IDS[2:])
+        assert list(map(other.rating, IDS)) == list(map(plain.rating, IDS))
+    assert other.state.skills == plain.state.skills
 
 
-def test_one_game_gives_the_posterior_mean_by_direct_integration(league_of):
-    skill = np.linspace(-2400, 2400, 801)
-    own, other = np.meshgrid(skill, skill, indexing="ij")
-    goal = 1 / (1 + 2 ** ((other - own) / 455))
-    density = np.exp(-(own**2 + other**2) / (2 * 300**2)) * goal**10 * (1 - goal) ** 5
-    record = league_of(GAMES[:1]).player("arlo")
-    assert record.rating == pytest.approx(1500 + np.average(own, weights=density), abs=1e-4)
-
-
-def test_a_margin_moves_the_ladder_as_it_does_the_model(league_of):
-    # In hundredths a margin is as good as continuous, which is how the ladder takes it.
-    league = league_of([("2025-01-06", f"A{n}", f"B{n}", 11.01 + n, 6.02) for n in range(8)], "margin")
-    priors = {"noise": 2, "blowout": 6, "tie_width": 0.5}
-    rated = fr.rate(league.games, "joint", model="margin", prior_sd=300, priors=priors)
-    assert league.board()["rating"].tolist() == pytest.approx(
-        rated.leaderboard()["rating"].tolist(), abs=0.01
-    )
-
-
-def test_hindsight_starts_from_the_starting_ratings_on_the_ladders_level(league_of):
-    start = "[start]\nArlo = { rating = 1400, sd = 10 }\nBina = { rating = 700, sd = 10 }"
-    league = league_of(GAMES[:1], ladder="newcomer_rating = 1000", rest=start)
-    assert league.hindsight(league.fit(engine="laplace"))["rating"].tolist() == pytest.approx(
-        [1400, 700], abs=5
-    )
-
-
-def test_the_board_counts_results_and_measures_change_over_a_week(league_of):
-    league = league_of(GAMES)
-    board, then = league.board(), league.board(until="2025-01-13")
-    assert by_player(board, "wins", "losses", "streak") == {
-        "Arlo": (2, 2, "L2"),
-        "Bina": (1, 3, "L1"),
-        "Cato": (3, 0, "W3"),
-        "Dara": (0, 1, "L1"),
-    }
-    moved = board.set_index("player")["rating"] - then.set_index("player")["rating"]
-    assert board.set_index("player")["change"].to_dict() == pytest.approx(moved.to_dict())
-    assert moved["Dara"] == 0
-    assert board["rating"].is_monotonic_decreasing
-    assert league.board(until="2024-12-31").empty
-
-
-def test_a_player_has_opponents_and_partners(league_of):
-    record = league_of(GAMES).player("Arlo")
-    assert by_player(record.opponents, "wins", "losses") == {"Bina": (2, 1), "Cato": (0, 1), "Dara": (1, 0)}
-    assert by_player(record.partners, "wins", "losses") == {"Cato": (1, 0)}
-
-
-def test_in_placings_finishing_ahead_is_a_win(league_of):
-    league = league_of(POKER, "placings")
-    assert by_player(league.player("Arlo").opponents, "wins", "losses") == {"Bina": (2, 0), "Cato": (1, 1)}
-    assert by_player(league.board(), "wins", "average_place")["Cato"] == (1, 2)
-
-
-def test_a_season_has_a_champion_and_the_next_pulls_everyone_in(league_of):
-    league = league_of(GAMES, rest=SEASONS)
-    winter, spring = league.seasons()
-    assert (winter.champions, winter.end, spring.champions) == (("Arlo",), datetime.date(2025, 1, 13), ())
-    assert by_player(winter.table, "points") == {"Arlo": (6,), "Bina": (3,), "Cato": (3,), "Dara": (0,)}
-    game, pull = league.player("Dara").entries.itertuples()
-    assert pull.rating == pytest.approx((game.rating + 1500) / 2)
-    assert by_player(league.board(), "wins", "losses")["Arlo"] == (0, 1)
+def test_a_file_of_version_1_opens():
+    path = DATA / "formats/ladder_v1.json"
+    ladder = fr.Ladder.load(path)
+    assert ladder.rating(42).rating == {row[0]: row[1] for row in json.loads(path.read_text())["players"]}[42]
+    ladder.undo(2)
+    assert ladder.leaderboard()[["player", "rating", "sd"]].to_numpy().tolist() == [["Ann", 1620, 80]]
 
 
 @pytest.mark.parametrize(
-    ("model", "label", "scores"),
+    ("call", "message"),
     [
-        ("foosrank", "10:7", (10, 7)),
-        ("goals", "loss by 2", (1, 3)),
-        ("glicko", "win", (1, 0)),
-        ("margin", "win by 3", (83, 80)),
+        (lambda ladder: ladder.add("Ann", ["Cy", "Ann"], 1, 0), "named twice"),
+        (lambda ladder: ladder.add("Cy", [], 1, 0), "needs a player"),
+        (lambda ladder: ladder.add("Cy", None, 1, 0), "cannot stand for a player"),
+        (lambda ladder: ladder.add("Cy", "Bo", math.nan, 0), "score_a"),
+        (lambda ladder: ladder.add("Cy", "Bo", 1, "0"), "score_b"),
+        (lambda ladder: ladder.add("Cy", {"Bo": 2}, 1, 0), "from 0 to 1"),
+        (lambda ladder: ladder.add("Cy", "Bo", 1, 0, date="5/1/26"), "year-month-day"),
+        (lambda ladder: ladder.add("Cy", "Bo", 1, 0, date="2026-01-04"), "in order of play"),
+        (lambda ladder: ladder.add_event("Ann"), "list of 2"),
+        (lambda ladder: ladder.add_event(["Ann", "Cy"], places=[1]), "one place for each"),
+        (lambda ladder: ladder.undo(2), "Only 1 game"),
+        (lambda ladder: ladder.set_rating("Ann", 1500, -1), "`sd`"),
+        (lambda ladder: ladder.matchmake(["Ann"]), "from 2"),
+        (lambda _: fr.Ladder("elo"), "glicko"),
+        (lambda _: fr.Ladder(drfit=3), "Did you mean 'drift'"),
     ],
 )
-def test_the_stakes_are_what_the_game_then_does(league_of, model, label, scores):
-    sides = ("Dara & Zed", "Arlo & Cato")
-    stakes = league_of(GAMES, model).stakes(*sides, date="2025-02-03", newcomers=True)
-    entries = league_of([*GAMES, ("2025-02-03", *sides, *scores)], model).entries.tail(4)
-    assert stakes.loc[label].to_dict() == pytest.approx(entries.set_index("player")["change"].to_dict())
+def test_bad_input_changes_nothing(call, message):
+    ladder, untouched = fr.Ladder(), fr.Ladder()
+    for each in (ladder, untouched):
+        each.add("Ann", "Bo", 1, 0, date="2026-01-05")
+    with pytest.raises(fr.InputError, match=message):
+        call(ladder)
+    assert ladder.state == untouched.state
 
 
-def test_a_guest_is_a_newcomer_every_time_and_may_come_twice(league_of):
-    def visits(*names):
-        sides = [(f"{names[0]} & {names[1]}", f"Arlo & {names[2]}"), (names[3], "Arlo")]
-        return [*GAMES, *(("2025-01-21", a, b, 10, 3) for a, b in sides)]
-
-    league, named = league_of(visits(*["guest"] * 4), top='guests = ["Guest"]'), league_of(visits(*"WXYZ"))
-    assert league.player("Arlo").rating == named.player("Arlo").rating
-    assert sorted(league.board()["player"]) == ["Arlo", "Bina", "Cato", "Dara"]
-    with pytest.raises(fr.InputError, match="named twice"):
-        league_of(visits(*["guest"] * 4))
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("[1]", "damaged"), ('{"format": "foosrank ladder", "version": 2}', "Upgrade"), ("{", "damaged")],
+)
+def test_another_file_is_not_loaded(tmp_path, text, message):
+    (path := tmp_path / "other.json").write_text(text)
+    with pytest.raises(fr.InputError, match=message):
+        fr.Ladder.load(path)
 
 
-def test_a_hidden_player_is_rated_but_never_named(league_of):
-    league, everyone = league_of(GAMES, top='hidden = ["cato"]'), league_of(GAMES)
-    record = league.player("Arlo")
-    assert record.rating == everyone.player("Arlo").rating
-    shown = [league.board(), league.entries, record.opponents, record.partners, league.games.to_frame()]
-    assert "Cato" not in league.chat() + "".join(table.to_csv() for table in shown)
-    assert league.board()["rank"].tolist() == [1, 2, 3]
+def test_another_file_is_not_replaced(tmp_path):
+    (path := tmp_path / "games.json").write_text("[1]")
+    with pytest.raises(fr.InputError, match="not a ladder"):
+        fr.Ladder().save(path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["[1]"]
 
 
-def test_a_misspelt_hidden_player_is_pointed_out(league_of):
-    (warning,) = league_of(GAMES, top='hidden = ["Catto"]').warnings
-    assert "Did you mean Cato?" in warning
+def test_teams_are_the_fairest():
+    ratings = np.random.default_rng(0).normal(1500, 200, 40)
+    ladder = fr.Ladder(start=dict(enumerate(ratings)))
+    fairest = min(abs(ladder.predict(a, {*range(7)} - {*a}).p_a - 0.5) for a in combinations(range(7), 3))
+    assert abs(ladder.matchmake(range(7)).p_a - 0.5) == pytest.approx(fairest)
+    match = ladder.matchmake(range(40), team_size=15)
+    assert sorted(match.side_a + match.side_b + match.resting) == list(range(40))
+    assert (len(match.side_b), match.p_a) == (15, pytest.approx(0.5, abs=0.001))
 
 
-def test_without_dates_change_covers_the_last_games(league_of):
-    games = pd.DataFrame({"side_a": ["Cato"] + ["Arlo"] * 10, "side_b": "Bina", "score_a": 10, "score_b": 4})
-    league = league_of(games)
-    change = league.board().set_index("player")["change"]
-    assert (change["Cato"], change["Arlo"]) == (0, pytest.approx(league.player("Arlo").rating - 1500))
-    with pytest.raises(fr.InputError, match="no dates"):
-        league.board(since="2025-01-01")
+def test_a_learned_ladder_is_the_leagues_and_knows_numbered_players(tmp_path):
+    games = pd.read_csv(DATA / "league/games.csv").replace({"Arlo": "42"})
+    games.to_csv(tmp_path / "games.csv", index=False)
+    ladder, league = fr.Ladder.learn(games), fr.League.init(tmp_path / "games.csv", tmp_path / "league.toml")
+    again = fr.Ladder(**ladder.settings)
+    for date, *game in games.itertuples(index=False):
+        again.add(*game, date=date)
+    for each in (ladder, again):
+        assert each.leaderboard()["rating"].tolist() == league.board()["rating"].tolist()
+    assert ladder.add(42, "Bina", 10, 3)[42] == again.add("42", "Bina", 10, 3)["42"]
 
 
-def test_the_chat_board_cannot_be_broken_out_of(league_of):
-    chat = league_of([("2025-01-06", "```*x*", "@everyone", 10, 5)], top='title = "a\\n```"').chat()
-    assert chat.count("`") == 6
-    assert chat.splitlines()[0] == chat.splitlines()[-1] == "```"
-    assert "@everyone" not in chat
-    assert len(chat.splitlines()) == 6
-
-
-def test_bare_results_under_a_model_of_scores_are_pointed_out(league_of):
-    games = [(f"2025-01-{day:02}", "Arlo", "Bina", day % 2, 1 - day % 2) for day in range(1, 13)]
-    assert 'model = "glicko"' in league_of(games).warnings[-1]
-    assert league_of(games, "glicko").warnings == ()
+def test_a_first_game_loads_no_heavy_library():
+    script = """
+import sys, foosrank_pp as fr
+ladder = fr.Ladder("foosrank")
+ladder.add("Ann", "Bo", 10, 3), ladder.matchmake(["Ann", "Bo"])
+assert "numpy" not in sys.modules
+ladder.add_event(["Ann", "Bo", "Cy"])
+assert not {"pandas", "scipy", "numba", "pymc"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -15,13 +15,13 @@ NAMES = ["Arlo", "Bina", "Cato", "Dara", "Emre", "Guest"]
 FIRST_DAY = datetime.date(2025, 1, 6)
 EXTRAS = """
 [start]
-Arlo = 1700
-Emre = { rating = 1300, sd = 40 }
+Arlo = { rating = 1700, yet_to_play = true }
+Emre = { rating = 1300, sd = 40, yet_to_play = true }
 [[seasons]]
 start = 2025-01-20
 pull = 0.3
 """
-GAME_REASON = re.compile(r"expected (an even game|to (win|lose) .+), (won|drew|lost)( \d+:\d+)?")
+GAME_REASON = re.compile(r"expected (an even game|to (win|lose) .+|.+ goals), (won|drew|lost)( \d+:\d+.*)?")
 EVENT_REASON = re.compile(r"expected .+, (finished|tied for|did not finish).*|nobody finished ahead.*")
 KINDS = [("foosrank", "score"), ("foosrank", "result"), ("goals", "score"), ("goals", "result")]
 KINDS += [("margin", "score"), ("glicko", "result"), ("placings", "result")]
@@ -54,6 +54,19 @@ def frame_of(games, gaps):
     )
 
 
+def surprise_in(reason, model):
+    """By how much the game beat what was expected, as a player would read it."""
+    hope, happened = reason.rsplit(", ", 1)
+    expected, (own, other, *share) = (
+        list(map(float, re.findall(r"[\d.]+", part))) for part in (hope, happened)
+    )
+    if share:
+        return share[0] - expected[0]
+    if model == "foosrank" and expected:
+        return own * expected[1] - other * expected[0]
+    return own - other - sum(expected) * (-1 if "lose" in hope else 1)
+
+
 def assert_promises(league):
     entries, log, scoring = league.entries, league.games, league.settings.scoring
     played = entries[entries["game"] >= 0]
@@ -68,6 +81,9 @@ def assert_promises(league):
     pattern = EVENT_REASON if scoring.model == "placings" else GAME_REASON
     assert [reason for reason in played["reason"] if not pattern.fullmatch(reason)] == []
     assert entries["reason"][entries["game"] < 0].str.startswith("new season").all()
+    if scoring.measure in ("foosrank", "goals", "margin"):
+        for reason, change in played.loc[played["change"].abs() > 0.5, ["reason", "change"]].to_numpy():
+            assert surprise_in(reason, scoring.measure) * change > 0, (reason, change)
     if scoring.count == "result":
         assert (played["change"][played["result"] == "W"] >= 0).all()
 
@@ -80,7 +96,8 @@ def test_the_promises_hold_as_games_are_added_and_corrected(league_of, model, co
     gaps = data.draw(st.lists(st.integers(0, 9), min_size=len(games), max_size=len(games)))
     cut = data.draw(st.integers(2, len(games) - 1))
     corrected = [*games[:cut], data.draw(rows_of_a_game(model)), *games[cut + 1 :]]
-    lines = {"top": 'guests = ["Guest"]', "ladder": f'count = "{count}"', "rest": EXTRAS}
+    lines = {"top": 'guests = ["Guest"]\nkeep_model = true', "log": 'team_separator = "&"'}
+    lines |= {"ladder": f'count = "{count}"', "rest": EXTRAS}
     whole, early, mended = (
         league_of(frame_of(rows, gaps), model, **lines) for rows in (games, games[:cut], corrected)
     )

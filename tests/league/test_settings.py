@@ -1,5 +1,6 @@
 """league.toml: how it is written, and how mistakes in it are answered."""
 
+import inspect
 import re
 from pathlib import Path
 
@@ -33,8 +34,8 @@ def test_a_file_of_version_1_opens():
 @pytest.mark.parametrize(
     ("text", "line", "remedy"),
     [
-        (FILE.replace("version = 1", "version = 2"), 1, "Upgrade"),
-        (FILE.replace("version = 1", ""), 1, "version = 1"),
+        (FILE.replace("version = 1", "version = 3"), 1, "Upgrade"),
+        (FILE.replace("version = 1", ""), 1, "version = 2"),
         (FILE.replace("drift", "drfit"), 7, "Did you mean drift?"),
         (FILE.replace("6", '"6"'), 7, "without quotes"),
         (FILE.replace("6", "nan"), 7, "from 0 to"),
@@ -112,7 +113,7 @@ def test_init_replaces_neither_a_league_nor_its_log():
 
 
 def test_init_writes_no_file_that_it_could_not_open():
-    with pytest.raises(fr.InputError, match="`drift` must lie"):
+    with pytest.raises(fr.InputError, match="`drift` must be"):
         fr.League.init("games.csv", drift=1500)
     assert not Path("league.toml").exists()
     assert fr.League.init(DATA / "cases/huge_upset.csv").settings.scoring.drift <= 40
@@ -123,3 +124,13 @@ def test_a_reading_option_is_named_as_the_file_spells_it():
     Path("games.csv").write_text(LOG + "2025-01-07,Arlo,Bina,ten,5\n")
     with pytest.raises(fr.InputError, match=r"(?s)skip_bad_rows = true \(under \[log\].*line 3"):
         fr.League()
+
+
+def test_every_reading_option_is_remembered():
+    """Each option of `read` that is a switch, whichever those are."""
+    switches = [
+        name for name, option in inspect.signature(fr.read).parameters.items() if option.default is False
+    ]
+    given = dict.fromkeys(switches, True) | {"lowest_wins": False, "header_line": 1, "where": ["side_a=Arlo"]}
+    fr.League.init("games.csv", **given)
+    assert fr.League().settings.reading == given

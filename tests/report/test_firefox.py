@@ -45,7 +45,7 @@ def test_the_page_works(firefox, published, width, scripts):
     def names():
         return [name.text for name in firefox.find_elements(CSS, "#leaderboard tbody bdi")]
 
-    assert names() == list(league.board()["player"])
+    assert names() == list(league.board().sort_values("rank")["player"])
     assert find("html").get_property("scrollWidth") <= width
     assert (find("#search").is_displayed(), find("#upsets").is_displayed()) == (scripts, not scripts)
     if scripts:

@@ -37,6 +37,7 @@ const svg = (tag, attributes = {}, ...children) =>
 const NUMBERS = new Intl.NumberFormat("en");
 const counted = (count, noun) => `${NUMBERS.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 const percent = (chance) => (chance < 0.01 ? "<1%" : chance > 0.99 ? ">99%" : `${Math.round(100 * chance)}%`);
+const ratingText = (rating) => (Number(rating.toFixed(data.digits)) + 0).toFixed(data.digits).replace("-", "−");
 const joined = (items, between) => items.flatMap((item, n) => (n ? [between, item] : [item]));
 
 function ordinal(number) {

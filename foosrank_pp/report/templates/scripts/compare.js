@@ -33,10 +33,9 @@ function comparison(a, b) {
   const games = gamesOf(a);
   const { against, beside } = recordsOf(games);
   const meetings = games.filter((game) => game.others.some((side) => side.rows.includes(b)));
-  const rating = (row) =>
-    data.published
-      ? tile(linkTo(row), String(data.published[row]), data.rating[row] === null ? `no ${data.noun}s yet` : `with hindsight ${data.rating[row]}; ${rangeText(row)}`)
-      : tile(linkTo(row), String(data.rating[row]), rangeText(row));
+  // A range belongs to the rating with hindsight, and is never put beside the published one.
+  const rating = (row) => (data.published ? tile(linkTo(row), String(data.published[row]), "as published") : tile(linkTo(row), ratingText(data.rating[row]), rangeText(row)));
+  const hindsight = (row) => data.published && data.rating[row] !== null && tile([nameOf(row), ", with hindsight"], ratingText(data.rating[row]), rangeText(row));
   const key = data.placings ? ["ahead", against.get(b)?.[DREW] > 0 && "level", "behind"].filter(Boolean).join("–") : RECORD_KEY;
   const met = (record) => (data.placings ? record.filter((count, outcome) => count || outcome !== DREW).join("–") : recordText(record));
   const series = [a, b].map((row, n) => (data.published || data.moving) && seriesOf(row, data.colours[n], Boolean(data.published)));
@@ -47,6 +46,8 @@ function comparison(a, b) {
       { class: "tiles" },
       rating(a),
       rating(b),
+      hindsight(a),
+      hindsight(b),
       against.has(b) ? tile("Head to head", met(against.get(b)), [`${key} for `, nameOf(a)]) : tile("Head to head", "None", "they have never met"),
       beside.has(b) && tile("As partners", recordText(beside.get(b)), RECORD_KEY),
     ),

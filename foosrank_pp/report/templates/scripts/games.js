@@ -15,14 +15,14 @@ function entryOf(member) {
 }
 
 function gameAt(index) {
-  const { gameStarts, sideStarts, members, results, times, counts, events } = log();
+  const { gameStarts, sideStarts, members, results, times, counts, events, forfeits } = log();
   const sides = [];
   for (let side = gameStarts[index]; side < gameStarts[index + 1]; side++) {
     const result = results[side];
     const merit = data.placings ? -(result ?? Infinity) : result;
     sides.push({ first: sideStarts[side], rows: members.slice(sideStarts[side], sideStarts[side + 1]), result, merit });
   }
-  return { index, sides, time: times[index], count: counts?.[index] ?? 1, event: events?.[index] };
+  return { index, sides, time: times[index], count: counts?.[index] ?? 1, event: events?.[index], forfeit: forfeits?.includes(index) };
 }
 
 const [WON, DREW, LOST] = [0, 1, 2];
@@ -72,7 +72,7 @@ function badge({ own, outcome, place }) {
   return html("span", { class: `badge ${word}`, role: "img", "aria-label": word }, word[0].toUpperCase());
 }
 
-const scoreText = (a, b) => data.scored && html("b", { class: "score" }, `${a.result}:${b.result}`);
+const scoreText = ({ forfeit }, a, b) => (forfeit ? "by forfeit" : data.scored && html("b", { class: "score" }, `${a.result}:${b.result}`));
 const whenText = ({ time, count, event }) => [timeText(time), event, count > 1 && `${count} times`].filter(Boolean).join(" · ");
 
 function gameLine(mark, what, detail, entry) {
@@ -92,7 +92,7 @@ function ownLine(game) {
   const partners = own.rows.filter((other) => other !== row);
   const beside = partners.length > 0 && [", with ", teamOf(partners)];
   if (!data.placings) {
-    return gameLine(badge(game), [scoreText(own, others[0]), " against ", teamOf(others[0].rows), beside], whenText(game), entry);
+    return gameLine(badge(game), [scoreText(game, own, others[0]), " against ", teamOf(others[0].rows), beside], whenText(game), entry);
   }
   const theirs = rival !== undefined && game.sides.find((side) => side.rows.includes(rival));
   const theirPlace = theirs && 1 + game.sides.filter((side) => side.merit > theirs.merit).length;
@@ -107,11 +107,11 @@ function publicLine(game) {
   const member = (row, entry) => [linkTo(row), entry && [" ", html("small", {}, movement(entry.change, 1))]];
   const team = ({ rows, first }) => joined(rows.map((row, n) => member(row, data.published && entryOf(first + n))), " & ");
   const [a, b] = sides;
+  const place = (side) => (side.result === null ? "DNF" : ordinal(1 + sides.findIndex((other) => other.merit === side.merit)));
   const what = data.placings
-    ? joined(sides.slice(0, 3).map(team), ", ")
-    : [team(a), a.merit > b.merit ? " beat " : " drew with ", team(b), " ", scoreText(a, b)];
-  const rest = data.placings && sides.length > 3 && `, then ${sides.length - 3} more`;
-  return html("li", {}, html("div", {}, what, rest, html("small", { class: "when" }, whenText(game))));
+    ? joined(sides.map((side) => [html("small", {}, place(side)), "\u00a0", team(side)]), ", ")
+    : [team(a), a.merit > b.merit ? " beat " : " drew with ", team(b), " ", scoreText(game, a, b)];
+  return html("li", {}, html("div", {}, what, html("small", { class: "when" }, whenText(game))));
 }
 
 function gameList(items, render, first) {

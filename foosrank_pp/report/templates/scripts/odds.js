@@ -32,6 +32,8 @@ const expectation = (value) => sum(NORMAL().map(([z, chance]) => chance * value(
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 function chanceBetter(a, b) {
+  const [row, column] = [a, b].map((each) => data.matrix.rows.indexOf(each));
+  if (row >= 0 && column >= 0) return data.matrix.chances[row][column];
   const [mean, sd] = lead([a], [b]);
   return expectation((z) => clamp(0.5 + 50 * (mean / sd + z), 0, 1));
 }

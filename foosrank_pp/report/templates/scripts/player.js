@@ -4,12 +4,14 @@ const RECENT_GAMES = 5;
 
 const tile = (label, value, detail) => html("div", {}, html("dt", {}, label), html("dd", {}, html("b", {}, value), html("small", {}, detail)));
 const part = (heading, about, ...content) => html("div", { class: "part" }, html("h3", {}, heading), about && html("p", { class: "aside" }, about), content);
-const rangeText = (row) => `${data.interval} likely ${data.low[row]} to ${data.high[row]}`;
+const rangeText = (row) => `${data.interval} likely ${ratingText(data.low[row])} to ${ratingText(data.high[row])}`;
 
 function standingText(row) {
   if (data.idle[row]) return `Idle: with no ${data.noun} lately, today's skill is more of a guess.`;
   const standing = standings("idle" in data.views ? ["idle"] : []);
-  const among = counted(standing.size, standing.size < data.names.length ? "active player" : "player");
+  if (!standing.get(row)[0]) return `Provisional: too few ${data.noun}s so far to be ranked.`;
+  const ranked = [...standing.values()].filter(([rank]) => rank).length;
+  const among = counted(ranked, ranked < standing.size ? "ranked player" : ranked < data.names.length ? "active player" : "player");
   const few = data.few[row] ? ` With so few ${data.noun}s, the rating may still move a long way.` : "";
   return `${ordinal(standing.get(row)[0])} of ${among}.${few}`;
 }
@@ -28,7 +30,7 @@ function playerTiles(row, games) {
   const run = longestRun(games);
   const tiles = [
     data.published && tile("Rating", String(data.published[row]), [movement(data.change[row]), ` ${data.since}`]),
-    data.rating[row] !== null && tile(data.published ? "With hindsight" : "Rating", String(data.rating[row]), rangeText(row)),
+    data.rating[row] !== null && tile(data.published ? "With hindsight" : "Rating", ratingText(data.rating[row]), rangeText(row)),
     played > 0 && data.placings && tile("Record", counted(placed(1), "win"), `in ${counted(played, "event")}; ${placed(3)} in the top three`),
     played > 0 && !data.placings && tile("Record", recordText(record), `${RECORD_KEY}, in all ${counted(played, "game")}`),
     // The order of games that share a row of the log is unknown.
@@ -40,9 +42,9 @@ function playerTiles(row, games) {
 function playerChart(row) {
   const named = (name, series) => ({ ...series, name, label: name });
   const hindsight = data.moving && data.rating[row] !== null && seriesOf(row, data.colours[data.published ? 1 : 0], false);
-  if (!data.published) return hindsight && part("Rating over time", `Judged with hindsight, with its ${data.interval} range.`, chartOf([hindsight]));
+  if (!data.published) return hindsight && part("Rating over time", `Judged with hindsight, with its ${data.interval} range. ${data.idleLines}`, chartOf([hindsight]));
   const series = [named("Published", seriesOf(row, data.colours[0], true)), hindsight && named("With hindsight", { ...hindsight, dashed: true })];
-  return part("Rating over time", null, chartOf(present(series)));
+  return part("Rating over time", hindsight && data.idleLines, chartOf(present(series)));
 }
 
 function recordTable(row, records, opposed) {

@@ -1,0 +1,148 @@
+"""Who is who in a league: the listed, the hidden and the guests, under every spelling that the file gives."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path, PurePath
+
+import numpy as np
+
+from foosrank_pp.league.games import numbered, renamed, with_guests_apart
+from foosrank_pp.league.settings import Settings
+from foosrank_pp.reading import name_key
+from foosrank_pp.reading.aliases import read_aliases
+from foosrank_pp.reading.spellings import plain
+from foosrank_pp.reading.starting import Start
+from foosrank_pp.records.logs import Log, Placings
+from foosrank_pp.support.errors import InputError
+
+HIDDEN = "(hidden)"
+
+_ALIKE = 0.75
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", plain(text))
+
+
+def _resembles(name: str, other: str) -> bool:
+    """Whether one might be the other, mistyped, turned round, shortened or with more added."""
+    own, theirs = _words(name), _words(other)
+    if not own or not theirs:
+        return False
+    if set(own) <= set(theirs) or set(theirs) <= set(own) or "".join(own) == "".join(theirs):
+        return True
+    # Player 12 is not a slip for Player 13.
+    if re.findall(r"\d+", name) != re.findall(r"\d+", other):
+        return False
+    return difflib.SequenceMatcher(None, "".join(own), "".join(theirs)).ratio() >= _ALIKE
+
+
+def _nearest(name: str, others: Iterable[str]) -> str | None:
+    alike = [other for other in others if _resembles(name, other)]
+    return next(iter(difflib.get_close_matches(name, alike, 1, 0)), None)
+
+
+class Roll:
+    """Refuses a file that would publish a hidden player or lose a starting rating."""
+
+    def __init__(self, settings: Settings, log: Log | None, file: Path) -> None:
+        self._file, self._aliases = file, read_aliases(settings.reading.get("aliases"))
+        self.guests = {self.key(name): self._aliases.get(name_key(name), name) for name in settings.guests}
+        self.log, self.visitors = log, dict[str, str]()
+        """The log with a player for each appearance of a guest, and the guest that each of those is."""
+        if log is not None:
+            self.log, self.visitors = with_guests_apart(log, self.guests.values())
+        everyone = self.log.players if self.log else ()
+        self._played = {name_key(name): name for name in everyone if name not in self.visitors}
+        awaited = {self.key(name): self._aliases.get(name_key(name), name) for name in settings.start}
+        self.names = {key: name for key, name in (awaited | self._played).items() if key not in self.guests}
+        self.start = self._starts(settings)
+        self.hidden = self._hidden(settings)
+        self.listed = tuple(sorted(set(self.names.values()) - self.hidden))
+        unseen = [name for name in self._played.values() if name in self.hidden]
+        self.pseudonyms = dict(zip(unseen, numbered([HIDDEN] * len(unseen), everyone), strict=True))
+        spellings = [*self.hidden, *(key for key, name in self._aliases.items() if self._is_hidden(name))]
+        self._secret_words = {word for name in spellings for word in _words(name) or [plain(name)]}
+
+    def key(self, name: str) -> str:
+        return name_key(self._aliases.get(name_key(name), name))
+
+    def has_played(self, name: str) -> bool:
+        return self.key(name) in self._played
+
+    def _is_hidden(self, name: str) -> bool:
+        return self.names.get(self.key(name)) in self.hidden
+
+    def _starts(self, settings: Settings) -> dict[str, Start]:
+        start: dict[str, Start] = {}
+        rated = set(map(self.key, settings.start))
+        unrated = [name for key, name in self._played.items() if key not in rated]
+        for name, given in settings.start.items():
+            if (key := self.key(name)) in self.guests:
+                continue
+            if self.names[key] in start:
+                raise InputError(f"{self._file}: [start] rates {self.names[key]} under two names. Keep one.")
+            start[self.names[key]] = given
+            if key in self._played:
+                continue
+            fault = f"{self._file}: [start] names {name}, who is not in the log."
+            if near := _nearest(name, unrated):
+                raise InputError(
+                    f"{fault} Did you mean {near}? Correct the name; or if they are two people, give {near} "
+                    f"a starting rating too: {settings.scoring.newcomer_rating:g}, with an sd of "
+                    f"{settings.scoring.prior_sd:g}, is a newcomer's."
+                )
+            if self.log and name not in settings.yet_to_play:
+                raise InputError(
+                    f"{fault} Correct the name; or for someone who is still to play, write "
+                    f"{{ rating = {given.rating:g}, yet_to_play = true }} after it."
+                )
+        return start
+
+    def _hidden(self, settings: Settings) -> set[str]:
+        for name in settings.hidden if self.log else ():
+            if self.key(name) not in self.names:
+                near = _nearest(name, self.names.values())
+                hint = f"Did you mean {near}?" if near else "Correct the name, or take it out."
+                raise InputError(f"{self._file}: hidden names {name}, who is not in the log. {hint}")
+        hidden = {self.names[key] for key in map(self.key, settings.hidden) if key in self.names}
+        cleared = set(map(self.key, settings.not_hidden))
+        for name in sorted(hidden):
+            others = (
+                other for key, other in self.names.items() if other not in hidden and key not in cleared
+            )
+            alike = [other for other in others if _resembles(name, other)]
+            if near := _nearest(name, set(alike) - self._met(name) if alike else ()):
+                raise InputError(
+                    f"{self._file} hides {name}, but would publish {near}, who may be the same person. "
+                    f'If so, correct the log, or add "{near}" = "{name}" to aliases under [log]. If not, add '
+                    f'not_hidden = ["{near}"] below hidden.'
+                )
+        return hidden
+
+    def _met(self, name: str) -> set[str]:
+        """Those who were in a game with this player, and so are surely somebody else."""
+        if (log := self.log) is None or name not in log.players:
+            return set()
+        games = log.game_of_member[log.members == log.players.index(name)]
+        return {log.players[one] for one in np.unique(log.members[np.isin(log.game_of_member, games)])}
+
+    def tells(self, text: str) -> bool:
+        """Whether text from the log, or about it, may give a hidden player away."""
+        words, whole = set(_words(text)), plain(text)
+        return any(
+            secret in words
+            or (secret in whole and not (secret.isascii() and secret.isalnum() and len(secret) < 4))
+            or (len(secret) > 3 and bool(difflib.get_close_matches(secret, words, 1, 0.85)))
+            for secret in self._secret_words
+        )
+
+    def public(self, log: Log) -> Log:
+        """The log as it may be shown: no hidden name, no folder, and none of the file's other columns."""
+        log = renamed(log, [self.pseudonyms.get(name, name) for name in log.players])
+        if isinstance(log, Placings):
+            log = replace(log, events=tuple("" if self.tells(name) else name for name in log.events))
+        files = tuple("the log" if self.tells(name := PurePath(file).name) else name for file in log.files)
+        return replace(log, notes=(), warnings=(), files=files, game_columns={}, side_columns={})
