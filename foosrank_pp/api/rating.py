@@ -69,8 +69,9 @@ def fit(
 ) -> "Fit":
     """The posterior of every player's skill over the whole history.
 
-    With no model named, the games decide. Chains that fail a convergence check raise a `ConvergenceWarning`.
+    With no model named, the games decide. A fit that fails a check raises a `ConvergenceWarning`.
     """
+    from foosrank_pp.checks.adequacy import adequacy
     from foosrank_pp.fitting import engines
     from foosrank_pp.fitting.choosing import choose
     from foosrank_pp.sampling.options import fresh_seed
@@ -87,10 +88,15 @@ def fit(
         paths,
     )
     fitted = engines.fit(choose(as_model(model, settings), as_log(games)), how, progress)
-    checks = convergence_checks(fitted.diagnostics) if fitted.diagnostics else []
-    if failures := tuple(check.message for check in checks if not check.ok):
-        warnings.warn(" ".join(failures), ConvergenceWarning, stacklevel=2)
-    return replace(fitted, warnings=fitted.warnings + failures)
+    progress("Checking the answer")
+    checks = (convergence_checks(fitted.diagnostics) if fitted.diagnostics else []) + adequacy(fitted)
+    return _with_failures(fitted, [check.message for check in checks if not check.ok])
+
+
+def _with_failures[Found: "Fit | Ratings"](result: Found, more: Sequence[str] = ()) -> Found:
+    if failures := (*result.failures, *more):
+        warnings.warn(" ".join(failures), ConvergenceWarning, stacklevel=3)
+    return replace(result, failures=failures, warnings=result.warnings + failures)
 
 
 @takes_settings
@@ -106,17 +112,18 @@ def rate(
     from foosrank_pp.reference.classical.methods import Tuning
 
     tuning = Tuning(**taken(settings, Tuning))
-    return online.rate(as_log(games), method, as_model(model, settings), tuning)
+    return _with_failures(online.rate(as_log(games), method, as_model(model, settings), tuning))
 
 
 def check(fitted: "Fit | CompetenceFit", *, advice: bool = True) -> list[Check]:
     """Convergence and agreement with the reference, then as advice predictive checks and prior
     sensitivity."""
+    from foosrank_pp.checks.adequacy import adequacy
     from foosrank_pp.checks.agreement import against_results, agreement
     from foosrank_pp.checks.predictive import predictive
     from foosrank_pp.checks.sensitivity import prior_sensitivity
     from foosrank_pp.results.fit import Fit
-    from foosrank_pp.sampling.diagnostics import diagnose
+    from foosrank_pp.sampling.diagnostics import diagnose, monitored
 
     if not isinstance(fitted, Fit):
         from foosrank_pp.chess.checks import competence_checks
@@ -125,9 +132,9 @@ def check(fitted: "Fit | CompetenceFit", *, advice: bool = True) -> list[Check]:
         if not isinstance(fitted, CompetenceFit):
             raise InputError("A check needs a posterior: give it the result of fit, not of rate or read.")
         return competence_checks(fitted)
-    monitored = ["rating", *fitted.parameters().query("learned").index]
-    checks = [] if fitted.approximate else convergence_checks(diagnose(fitted.idata, monitored))
-    checks += agreement(fitted).checks + against_results(fitted)
+    shown = monitored(map(str, fitted.idata["posterior"].data_vars), fitted.specification)
+    checks = [] if fitted.approximate else convergence_checks(diagnose(fitted.idata, shown))
+    checks += agreement(fitted).checks + adequacy(fitted) + against_results(fitted)
     return checks + predictive(fitted).checks + prior_sensitivity(fitted) if advice else checks
 
 

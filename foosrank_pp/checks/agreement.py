@@ -10,11 +10,11 @@ from foosrank_pp.checks.identities import EXACT_TOLERANCE, by_identities
 from foosrank_pp.checks.verdict import Check, passed
 from foosrank_pp.fitting.choosing import lead_of_results
 from foosrank_pp.records.logs import Games
-from foosrank_pp.records.ordering import in_standard_order
+from foosrank_pp.records.ordering import in_pieces, in_standard_order
 from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.reference.filters.fields import LARGEST_FIELD, QUADRATURE_NODES
 from foosrank_pp.reference.filters.passes import Filter
-from foosrank_pp.reference.learning import PIECES, values_at
+from foosrank_pp.reference.learning.estimate import values_at
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.threads import single_threaded
@@ -82,7 +82,7 @@ def agreement(fit: Fit) -> Agreement:
 def _by_filter(fit: Fit) -> Agreement:
     """Each draw is standardised by the filter at that draw's parameters, and should then be Normal(0, 1)."""
     filter_, exact = (
-        Filter.of(in_standard_order(fit.games.expanded(4 * PIECES)), fit.specification),
+        Filter.of(in_standard_order(in_pieces(fit.games)), fit.specification),
         _is_exact(fit),
     )
     centres, cell = _parameter_cells(fit, filter_)

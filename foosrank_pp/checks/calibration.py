@@ -11,7 +11,7 @@ from scipy.stats import kstest
 
 from foosrank_pp.checks.verdict import Check, passed
 from foosrank_pp.declarations.simulation import Simulation, from_prior
-from foosrank_pp.reference.learning import learn
+from foosrank_pp.reference.learning.selection import learn
 from foosrank_pp.reference.likelihood import Likelihood
 from foosrank_pp.reference.predictors import Predictors
 from foosrank_pp.sampling.options import Sampling

@@ -22,12 +22,12 @@ def prior_sensitivity(fit: Fit) -> list[Check]:
     if not learned or fit.approximate:
         return []
     posterior = fit.idata["posterior"].to_dataset()
-    scores = {name: xr.apply_ufunc(prior.score, posterior[name]) for name, prior in learned.items()}
+    densities = {name: xr.apply_ufunc(prior.log_density, posterior[name]) for name, prior in learned.items()}
     best = np.argsort(-fit.draws("rating").mean(axis=0))[:_PLAYERS]
     leaders = (posterior["rating"] - posterior["rating"].mean("player")).isel(player=best)
     groups = {
-        "posterior": xr.Dataset(scores | {"leaders": leaders}),
-        "log_prior": -(xr.Dataset(scores) ** 2) / 2,
+        "posterior": posterior[list(learned)].assign(leaders=leaders),
+        "log_prior": xr.Dataset(densities),
     }
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # ArviZ's own use of xarray
         found = psense(xr.DataTree.from_dict(groups), group="prior")

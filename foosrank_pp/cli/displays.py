@@ -84,7 +84,9 @@ def _show_terms(terms: dict[str, pd.DataFrame]) -> None:
 
 def show_fit(fit: "Fit", board: pd.DataFrame, form: Format) -> None:
     parameters, terms, figures = fit.parameters(), fit.terms(), fit.diagnostics
-    no_chains = {"ok": True, "max_rhat": None, "min_ess_bulk": None, "divergences": 0}
+    chains = asdict(figures) if figures else {"max_rhat": None, "min_ess_bulk": None, "divergences": 0}
+    # An approximation that reproduces the games has still not been checked against the posterior.
+    ok = False if fit.failures else figures and figures.ok
     head = {
         "model": fit.model,
         "engine": fit.engine,
@@ -94,7 +96,7 @@ def show_fit(fit: "Fit", board: pd.DataFrame, form: Format) -> None:
         "parameters": parameters.to_dict("index"),
         "terms": terms,
         "formula": fit.formula,
-        "diagnostics": {"ok": figures.ok} | asdict(figures) if figures else no_chains,
+        "diagnostics": {"ok": ok} | chains,
         "cpu_seconds": fit.cpu_seconds,
     }
     if not show_result(fit, board, form, head):
@@ -116,6 +118,8 @@ def show_fit(fit: "Fit", board: pd.DataFrame, form: Format) -> None:
             f"{figures.min_ess_bulk:,.0f} effective draws, {figures.divergences} divergences (seed "
             f"{fit.seed})."
         )
+    if fit.failures:
+        output.say("A check failed, as the warnings say: do not rely on this result yet.")
 
 
 def show_checks(checks: Sequence[Check], form: Format, more: dict[str, Any] | None = None) -> None:

@@ -94,7 +94,7 @@ def fit(
         fitted.save(out)
         output.tell(f"Saved the fit to {out}.")
     show_fit(fitted, board, form)
-    if fitted.diagnostics and not fitted.diagnostics.ok:
+    if fitted.failures:
         raise typer.Exit(output.CHECK_FAILED)
 
 
@@ -107,7 +107,6 @@ def rate(
     method: Annotated[str | None, typer.Option(help=f"One of {_METHODS}.", metavar="NAME")] = None,
     model: ModelName = None,
     history: Annotated[bool, typer.Option("--history", help="Show ratings over time instead.")] = False,
-    seed: Annotated[int | None, typer.Option(hidden=True)] = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Rate at once, game by game, with no sampling.
@@ -127,6 +126,8 @@ def rate(
             f"{name.replace('_', ' ')} {value:.4g}" for name, value in ratings.parameters.items()
         )
         output.say(f"Rated by {ratings.method}, with {used}.")
+    if ratings.failures:
+        raise typer.Exit(output.CHECK_FAILED)
 
 
 def check(

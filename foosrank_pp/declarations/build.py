@@ -18,7 +18,7 @@ from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.specs.design import Chain, Design
 from foosrank_pp.specs.priors import FAMILIES, Prior
 from foosrank_pp.specs.specification import Specification, Values
-from foosrank_pp.specs.terms import Effect, Measurement, Sharpness, Term
+from foosrank_pp.specs.terms import FIXED_SD, Effect, Measurement, Sharpness, Term
 
 
 def declaration(term: Term) -> Any:
@@ -79,11 +79,17 @@ def _skill(design: Design, parameters: Values, centred: bool) -> Symbolic:
     _ = nodes.debut, nodes.days_away, nodes.games_before
     mean = NEWCOMER_RATING
     for effect in design.specification.terms_of(Effect, "skill"):
-        mean += declaration(effect).declare(effect, nodes, parameters)
+        mean += _unless_exempt(effect, nodes, declaration(effect).declare(effect, nodes, parameters), 0.0)
     for latent in others:
         if latent.term.predictor == "skill":
             mean += _latent(latent, nodes, 0.0, parameters, centred)
     return _latent(walk, nodes, mean, parameters, centred)
+
+
+def _unless_exempt(term: Term, nodes: Nodes, usual: Symbolic, otherwise: float) -> Symbolic:
+    if not (exempt := term.constants.get("exempt")):
+        return usual
+    return pt.where(nodes.by_player(f"{term.name}_exempt", dict.fromkeys(exempt, 1.0), 0.0), otherwise, usual)
 
 
 def _latent(
@@ -91,6 +97,7 @@ def _latent(
 ) -> Symbolic:
     term, keys = latent.term, latent.term.key_dim
     kept, variance = declaration(term).transition(term, nodes, parameters)
+    variance = _unless_exempt(term, nodes, variance, FIXED_SD**2)
     values = chain(term.variable, nodes, mean + pt.zeros_like(nodes.debut), kept, variance, centred)
     if keys != "player":
         pm.modelcontext(None).add_coord(keys, latent.key_names)

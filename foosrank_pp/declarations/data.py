@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
 import pymc as pm
 
 from foosrank_pp.declarations.ops import Symbolic
@@ -66,5 +65,4 @@ class Nodes:
         return self.data("previous_node", self.timeline.previous)
 
     def by_player(self, name: str, given: dict[str, float], otherwise: float) -> Symbolic:
-        values = np.array([given.get(label[0], otherwise) for label in self.timeline.labels])
-        return self.data(name, values[self.timeline.key])
+        return self.data(name, self.timeline.by_player(given, otherwise))

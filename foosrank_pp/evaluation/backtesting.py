@@ -58,7 +58,9 @@ def _forecast(task: tuple[Split[Any], str, Specification]) -> Run:
     with single_threaded():
         if label not in BASELINES:
             return day_ahead.forecast(split, specification)
-        chances, values = BASELINES[label].tuned_forecasts(split, "side" in specification.parameters)
+        chances, values = BASELINES[label].tuned_forecasts(
+            split, "side" in specification.parameters and specification.side_known
+        )
     return Run(day_ahead.scored(split, chances[:, split.cut :]), values)
 
 

@@ -16,6 +16,7 @@ from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.reference.likelihood import Likelihood
 from foosrank_pp.reference.outcomes import OUTCOMES
 from foosrank_pp.reference.outcomes.base import Ending
+from foosrank_pp.reference.predictors import Predictors
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.specs.design import Design
 from foosrank_pp.specs.model import Model
@@ -58,9 +59,12 @@ def leave_one_out(fit: Fit, results_only: bool) -> Any:
     games, specification = fit.games, fit.specification
     single = Design(replace(games, counts=None), specification)
     weighted, plain = Likelihood(single), Likelihood(Design(single.log, replace(specification, weight=None)))
-    whole, scored = [], []
+    whole, scored, predictors = [], [], Predictors(single)
     for draw in fit.replayed(int(np.clip(_MOST_CELLS // len(games), 400, _DRAWS))):
         whole.append(weighted.pointwise(draw.rows, draw.values))
+        if specification.hides_side:
+            rows = draw.rows - predictors.unforeseen(draw.values)
+            draw = draw._replace(rows=rows, difference=plain.factor(draw.values) * rows[: len(games)])
         if results_only and isinstance(games, Games):
             values = draw.values | {"total": 0.0 if draw.total is None else draw.total}
             chances = OUTCOMES[specification.outcome].results(draw.difference, values, Ending.of(single))

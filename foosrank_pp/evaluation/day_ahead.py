@@ -12,8 +12,7 @@ from foosrank_pp.records.logs import Games, Log, Placings
 from foosrank_pp.reference import plackett_luce
 from foosrank_pp.reference.filters import fields
 from foosrank_pp.reference.filters.passes import Filter
-from foosrank_pp.reference.learning import learn
-from foosrank_pp.reference.smoother.laplace import refine
+from foosrank_pp.reference.learning.selection import learn
 from foosrank_pp.specs.column_terms import keep_columns
 from foosrank_pp.specs.model import Model
 from foosrank_pp.specs.specification import Specification, Values
@@ -98,12 +97,13 @@ def _events(filter_: Filter, values: Values, first: int) -> pd.DataFrame:
 
 def forecast(split: Split[Log], asked: Specification) -> Run:
     early, whole = (keep_columns(log, asked.headers, {}) for log in (split.early, split.games))
-    estimate = refine(early, learn(early, asked))
+    estimate = learn(early, asked)
     filter_, values, test = Filter.of(whole, estimate.specification), estimate.values, slice(split.cut, None)
     if isinstance(whole, Placings):
         return Run(_events(filter_, values, split.cut), values, estimate.specification)
     assert isinstance(whole, Games)
     trace, games = filter_.run(values, joint=True).trace, Split(whole, split.cut, split.draws)
+    trace.forecast[0] -= filter_.predictors.unforeseen(values)[: len(whole)]
     table = scored(games, games.over_outcomes(filter_.chances(trace, values, test)))
     if asked.outcome_row.observes == "score":
         unweighted = Filter.of(whole, replace(estimate.specification, weight=None)).likelihood

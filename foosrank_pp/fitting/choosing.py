@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foosrank_pp.records.logs import Games, Log
-from foosrank_pp.records.ordering import in_standard_order
+from foosrank_pp.records.ordering import in_pieces, in_standard_order
 from foosrank_pp.reference.filters.passes import Filter
-from foosrank_pp.reference.learning import PIECES, learn
+from foosrank_pp.reference.learning.selection import learn
 from foosrank_pp.specs.model import Model
 from foosrank_pp.specs.outcome_rows import OUTCOME_ROWS
 from foosrank_pp.specs.planning import Plan, usual_model
@@ -56,7 +56,7 @@ class Contest:
     """Each game among a log's latest, forecast from those before it with skill and the sides alone."""
 
     def __init__(self, log: Games, specification: Specification) -> None:
-        ordered = in_standard_order(log).expanded(PIECES)
+        ordered = in_pieces(in_standard_order(log))
         self._games = ordered.select(np.arange(len(ordered))[-_LATEST:])
         extras = {
             p.name
@@ -114,11 +114,11 @@ def lead_of_results(log: Log, specification: Specification) -> Lead | None:
 def _warned(plan: Plan, lead: Lead | None) -> Plan:
     if lead is None or lead.size <= lead.limit:
         return plan
-    return replace(plan, warnings=(*plan.warnings, lead.warning(plan.specification.model)))
+    return replace(plan, failures=(lead.warning(plan.specification.model),))
 
 
 def choose(model: Model, log: Log) -> Plan:
-    """The model's plan, with a warning if it forecasts badly. With no model named, the plan of the usual
+    """The model's plan, with a failure if it forecasts badly. With no model named, the plan of the usual
     one, unless a rival forecasts clearly better."""
     plan = model.plan(log)
     games, usual = plan.log, plan.specification

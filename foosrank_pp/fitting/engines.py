@@ -8,8 +8,7 @@ import xarray as xr
 
 from foosrank_pp.fitting.mcmc import run_mcmc
 from foosrank_pp.fitting.options import Engine as Engine
-from foosrank_pp.fitting.work import Work, count_unknowns, learn_settings
-from foosrank_pp.records.ordering import in_standard_order
+from foosrank_pp.fitting.work import Work, arranged, count_unknowns, learn_settings
 from foosrank_pp.reference.smoother import laplace
 from foosrank_pp.results import trees
 from foosrank_pp.results.fit import Fit
@@ -32,10 +31,8 @@ def _laplace(plan: Plan, work: Work) -> tuple[Specification, xr.DataTree, None, 
     estimate = learn_settings(plan, work)
     need = memory.laplace_bytes(count_unknowns(log, estimate.specification), players, count)
     with work.stage(
-        "prepare", f"{memory.require(need, 'Use a longer `period`, or `foosrank rate`.')}. Smoothing"
+        "sample", f"{memory.require(need, 'Use a longer `period`, or `foosrank rate`.')}. Drawing"
     ):
-        estimate = laplace.refine(log, estimate)
-    with work.stage("sample", "Drawing"):
         drawn = laplace.draw(log, estimate, count, np.random.default_rng(work.engine.seed))
     chains = Design(log, estimate.specification).chains
     dims = {chain.term.current: (chain.term.key_dim,) for chain in chains}
@@ -62,8 +59,10 @@ def _laplace(plan: Plan, work: Work) -> tuple[Specification, xr.DataTree, None, 
 
 def fit(plan: Plan, engine: Engine, progress: Progress = silent) -> Fit:
     work = Work(engine, progress, list(plan.notes))
-    # In one order, any order of the rows gives the same draws. A user's own code may rely on theirs.
-    ordered = plan if plan.specification.has_own_code else replace(plan, log=in_standard_order(plan.log))
+    # A user's own code may rely on the rows as they came.
+    ordered = (
+        plan if plan.specification.has_own_code else replace(plan, log=arranged(plan.log, plan.specification))
+    )
     run = run_mcmc if engine.name == "mcmc" else _laplace
     specification, tree, diagnostics, settings = run(ordered, work)
     design = Design(plan.log, specification)
@@ -72,6 +71,7 @@ def fit(plan: Plan, engine: Engine, progress: Progress = silent) -> Fit:
         specification=specification,
         notes=tuple(work.notes),
         warnings=plan.warnings,
+        failures=plan.failures,
         idata=trees.completed(trees.labelled(tree, design), design),
         engine=engine.name,
         seed=engine.seed,

@@ -10,8 +10,7 @@ import xarray as xr
 from foosrank_pp.fitting.options import Engine
 from foosrank_pp.fitting.work import Work, count_unknowns, learn_settings
 from foosrank_pp.reference.filters.fields import LARGEST_FIELD
-from foosrank_pp.reference.smoother import laplace
-from foosrank_pp.sampling.diagnostics import Diagnostics, diagnose
+from foosrank_pp.sampling.diagnostics import Diagnostics, diagnose, monitored
 from foosrank_pp.sampling.options import Sampling
 from foosrank_pp.specs.planning import Plan
 from foosrank_pp.specs.specification import Specification
@@ -31,11 +30,6 @@ _RETRIES = 2
 _HISTORY_BYTES, _FEWEST_PATHS = 150e6, 200
 _LARGE_FILE = 100e6
 _ADVICE = 'Use `engine="laplace"`, a longer `period`, or fewer `draws` or `paths`.'
-
-
-def monitored(target: "Target") -> list[str]:
-    """The variables that the convergence checks cover: the ratings, and every single number."""
-    return ["rating", *(name for name, (_, shape) in target.places.items() if not shape)]
 
 
 def _settings(engine: Engine, unknowns: int, whitened: bool) -> Sampling:
@@ -103,7 +97,9 @@ def _target(plan: Plan, work: Work, whitened: bool) -> tuple[Specification, Samp
     log, engine, specification = plan.log, work.engine, plan.specification
     fewest = count_unknowns(log, specification.without(specification.optional))
     _forewarning(plan, engine, fewest, _settings(engine, fewest, whitened))
-    estimate = learn_settings(plan, work) if whitened or specification.optional else None
+    estimate = (
+        learn_settings(plan, work) if whitened or specification.optional or specification.weight else None
+    )
     specification = estimate.specification if estimate else specification
     unknowns = count_unknowns(log, specification)
     sampling = _settings(engine, unknowns, whitened)
@@ -112,7 +108,7 @@ def _target(plan: Plan, work: Work, whitened: bool) -> tuple[Specification, Samp
         from foosrank_pp.backend.compiling import double_precision
         from foosrank_pp.sampling import coordinates
     with work.stage("prepare", label):
-        pilot = coordinates.Pilot.of(log, laplace.refine(log, estimate)) if estimate and whitened else None
+        pilot = coordinates.Pilot.of(log, estimate) if estimate and whitened else None
     with work.stage("compile", label), double_precision():
         if pilot:
             return specification, sampling, coordinates.whitened_target(log, pilot)
@@ -131,7 +127,7 @@ def run_mcmc(plan: Plan, work: Work) -> tuple[Specification, xr.DataTree, Diagno
     for retries_left in range(_RETRIES if engine.coordinates == "whitened" else 0, -1, -1):
         with work.stage("sample", "Warming up"):
             run = Run(target, sampling, work.progress, _paths(engine, sum(per_node(target).values())))
-        figures = _converge(run, monitored(target), sampling.draws, most, work)
+        figures = _converge(run, monitored(target.places, specification), sampling.draws, most, work)
         settled = run.sampler == "nuts" and engine.target_accept is not None
         if figures.smooth or settled or not retries_left:
             break

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from foosrank_pp.fitting.choosing import choose
-from foosrank_pp.fitting.work import findings
+from foosrank_pp.fitting.work import arranged, findings
 from foosrank_pp.records.logs import Games, Log, Placings
-from foosrank_pp.records.ordering import in_standard_order
+from foosrank_pp.records.ordering import in_pieces
 from foosrank_pp.records.scale import NEWCOMER_SD
 from foosrank_pp.reference.classical import methods as classical
 from foosrank_pp.reference.classical.fixtures import Fixtures, at_each_stop
@@ -18,7 +18,7 @@ from foosrank_pp.reference.classical.methods import Tuning
 from foosrank_pp.reference.filters.passes import Filter
 from foosrank_pp.reference.filters.schedule import Schedule, Trace
 from foosrank_pp.reference.filters.state import Filtered
-from foosrank_pp.reference.learning import PIECES, learn
+from foosrank_pp.reference.learning.selection import learn
 from foosrank_pp.reference.predictors import transition
 from foosrank_pp.results.ratings import Ratings
 from foosrank_pp.specs.design import Design
@@ -48,7 +48,7 @@ class _Run:
 
     @property
     def filter(self) -> Filter:
-        return Filter.of(self.log, self.specification)
+        return Filter.of(in_pieces(self.log), self.specification)
 
     @cached_property
     def schedule(self) -> Schedule:
@@ -59,16 +59,12 @@ class _Run:
         )
         return Schedule(Design(self.log, self.specification, stepwise=True))
 
-    def learned(self, *, joint: bool, refined: bool = False) -> dict[str, float]:
+    def learned(self, *, joint: bool) -> dict[str, float]:
         early, asked = self.log, self.specification if joint else self.specification.without(["short_handed"])
-        if len(early) > _LEARNING_GAMES and asked.learned:
+        if len(early) > _LEARNING_GAMES and asked.learned and not asked.is_static:
             self.notes.append(f"Settings are learned from the first {_LEARNING_GAMES:,} games.")
             early = early.select(np.arange(_LEARNING_GAMES))
         estimate = learn(early, asked, joint=joint)
-        if refined:
-            from foosrank_pp.reference.smoother.laplace import refine
-
-            estimate = refine(early, estimate)
         self.specification = estimate.specification
         self.notes += findings(asked, estimate)
         return estimate.values
@@ -83,12 +79,11 @@ def _independent(run: _Run) -> _Outcome:
 
 
 def _joint(run: _Run, like_fit: bool = False) -> _Outcome:
-    values, log = run.learned(joint=True, refined=like_fit), run.log
-    chains = Design(log, run.specification).chains
-    if like_fit and log.games_played.max() > 1 and all(chain.timeline.is_first.all() for chain in chains):
+    values, log = run.learned(joint=True), run.log
+    if like_fit and log.games_played.max() > 1 and run.specification.is_static:
         from foosrank_pp.reference.smoother.static import smoothed
 
-        return smoothed(run.filter, values), values
+        return smoothed(Filter.of(log, run.specification), values), values
     filtered = run.filter.run(values, joint=True)
     if len(filtered.tracked) < len(log.players):
         run.notes.append(
@@ -248,7 +243,7 @@ def rate(log: Log, method: str | None, model: Model, tuning: Tuning) -> Ratings:
     update, games, notes = METHODS[name].update, plan.log, list(plan.notes)
     if method is None:
         notes.insert(0, "Using the joint method, which comes closest to a full fit.")
-        games = in_standard_order(games)
+        games = arranged(games, plan.specification)
     if update not in (_joint, _independent) and games.total_games > _MOST_EXPANDED:
         raise InputError(
             f"The {name} method takes counted games one by one, and these are too many. Name no method."
@@ -256,7 +251,7 @@ def rate(log: Log, method: str | None, model: Model, tuning: Tuning) -> Ratings:
     run = _Run(
         model,
         tuning,
-        games.expanded(PIECES if update in (_joint, _independent) else None),
+        games if update in (_joint, _independent) else games.expanded(),
         plan.specification,
     )
     found, values = _joint(run, like_fit=True) if method is None else update(run)
@@ -266,6 +261,7 @@ def rate(log: Log, method: str | None, model: Model, tuning: Tuning) -> Ratings:
         specification=run.specification,
         notes=(*notes, *run.notes),
         warnings=(*plan.warnings, *run.warnings),
+        failures=plan.failures,
         method=name,
         parameters=values,
         _filtered=filtered,

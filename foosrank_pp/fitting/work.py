@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 
 from foosrank_pp.fitting.options import Engine
 from foosrank_pp.records.logs import Log
-from foosrank_pp.records.ordering import in_standard_order
-from foosrank_pp.reference.learning import Estimate, learn
+from foosrank_pp.records.ordering import in_standard_order, reduced
+from foosrank_pp.reference.learning.estimate import Estimate
+from foosrank_pp.reference.learning.selection import learn
 from foosrank_pp.specs.design import Design
 from foosrank_pp.specs.planning import Plan
 from foosrank_pp.specs.specification import Specification
@@ -37,6 +38,11 @@ class Work:
         self.cpu_seconds[name] = self.cpu_seconds.get(name, 0.0) + time.process_time() - began
 
 
+def arranged(log: Log, specification: Specification) -> Log:
+    """In one order, any order of the rows gives the same answer. A static model needs only their counts."""
+    return reduced(log) if specification.is_static else in_standard_order(log)
+
+
 def count_unknowns(log: Log, specification: Specification) -> int:
     return Design(log, specification).unknowns
 
@@ -44,7 +50,8 @@ def count_unknowns(log: Log, specification: Specification) -> int:
 def learn_settings(plan: Plan, work: Work) -> Estimate:
     with work.stage("prepare", "Learning the settings"):
         # A filter would otherwise feel the order of the rows.
-        estimate = learn(in_standard_order(plan.log), plan.specification)
+        log = in_standard_order(plan.log) if plan.specification.has_own_code else plan.log
+        estimate = learn(log, plan.specification)
     work.notes += findings(plan.specification, estimate)
     return estimate
 
@@ -52,12 +59,22 @@ def learn_settings(plan: Plan, work: Work) -> Estimate:
 def findings(asked: Specification, estimate: Estimate) -> list[str]:
     """What the games decided of the optional terms, and whether they bear out those that were asked for."""
     kept = estimate.specification
+    found = {name.partition("[")[0]: kept.about[name] for name in asked.optional if name in kept.parameters}
     notes = [
-        f"The games give evidence of {name} ({kept.about[name].meaning}), so it is in the model."
-        for name in asked.optional
-        if name in kept.parameters
+        f"The games give evidence of {name} ({about.meaning}), so it is in the model."
+        for name, about in found.items()
     ]
-    if "side" in asked.optional and "side" not in kept.parameters:
+    if held := [name for name in asked.learned if name in kept.fixed]:
+        notes.append(
+            f"A weight above 1 would make one game look like a pattern, so {', '.join(held)} "
+            f"{'were' if len(held) > 1 else 'was'} learned with lighter weights, and then fixed."
+        )
+    if kept.hides_side:
+        notes.append(
+            "The order of the sides may be known only after a game, so forecasts leave side out. If it is "
+            "known before, give `side_effect=True`."
+        )
+    if "side" in asked.optional and "side" not in kept.parameters and asked.side_known:
         notes.append("The sides show no clear advantage, so none is modelled (`side_effect=True` adds it).")
     for name, support in estimate.support.items():
         odds = "over a million to 1" if support > 14 else f"{math.exp(support):,.{int(support < 3)}f} to 1"

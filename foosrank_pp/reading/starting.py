@@ -13,7 +13,7 @@ CARRIED_SD = 100.0
 """The doubt about a starting rating that states none."""
 
 RATING_RANGE = (-10_000, 10_000)
-SD_RANGE = (0.001, 5000)
+SD_RANGE = (0, 5000)
 
 _HEADERS = {
     "player": ("player", "name", "team", "player name"),

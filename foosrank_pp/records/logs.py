@@ -115,6 +115,13 @@ class Log(ABC):
         return np.bincount(self.members, counts, len(self.players)).astype(np.int64)
 
     @cached_property
+    def typical_games(self) -> float:
+        """The median, over appearances, of how many opponents the player has met, counting repeats."""
+        others = (np.diff(self.game_starts) - 1) * (1 if self.counts is None else self.counts)
+        met = np.sort(np.bincount(self.members, others[self.game_of_member]))
+        return float(met[np.searchsorted(met.cumsum(), met.sum() / 2)])
+
+    @cached_property
     def last_game(self) -> Integers:
         """Each player's latest game."""
         latest = np.zeros(len(self.players), np.int64)

@@ -108,10 +108,7 @@ def kind_of(log: Log, *, name_rules: bool = True) -> tuple[LogKind, str]:
     if (log.score_a + log.score_b == 1).all():
         return "results", "the log holds wins, draws and losses without scores"
     if (log.score_a % 1).any() or (log.score_b % 1).any():
-        # Halves are the points of wins and draws; any other fraction is a measurement.
-        if not (log.score_a % 0.5 + log.score_b % 0.5).any():
-            return "results", "some scores are not whole numbers, so only the result can be used"
-        return "timed", "the scores are measurements rather than counts"
+        return "timed", "some scores are not whole numbers"
     rules = read_rules(log)
     targets = rules.target_of(log.score_a, log.score_b)
     level = int(np.count_nonzero(log.result == 0))
@@ -129,6 +126,9 @@ def _shows_a_target(reached: Integers, high: Floats, level: int) -> bool:
     if len(top) == 0:
         return False
     if counts[top[0]] >= 0.66 * games and np.median(high) > 1:
+        return True
+    # Matches of mixed length, to one, two or three sets.
+    if games >= _GAMES_TO_REPEAT and level == 0 and counts[top].sum() >= 0.98 * games and high.max() <= 5:
         return True
     lowest = top[targets[top].argmin()]
     edge = targets[lowest] > 2 and np.count_nonzero(high == targets[lowest] - 1) <= counts[lowest] / 10

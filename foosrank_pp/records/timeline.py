@@ -1,5 +1,6 @@
 """Where a quantity that moves in time needs a value: one node per key per period in which it played."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -49,6 +50,9 @@ class Steps:
 
     def __len__(self) -> int:
         return len(self.key)
+
+    def by_player(self, given: Mapping[str, float], otherwise: float = 0.0) -> Floats:
+        return np.array([given.get(label[0], otherwise) for label in self.labels], float)[self.key]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -17,16 +17,22 @@ from foosrank_pp.records.timeline import Steps
 from foosrank_pp.reference.terms import twin
 from foosrank_pp.specs.design import Design, row_count
 from foosrank_pp.specs.specification import Specification, Values
-from foosrank_pp.specs.terms import Effect, Latent, Sharpness, Term
+from foosrank_pp.specs.terms import FIXED_SD, Effect, Latent, Sharpness, Term
 from foosrank_pp.support.arrays import Floats
 
 type Columns = Sequence[tuple[Term, Sequence[Floats]]]
 
 
+def _unless_exempt(term: Term, steps: Steps, usual: Floats, otherwise: float) -> Floats:
+    if not (exempt := term.constants.get("exempt")):
+        return usual
+    return np.where(steps.by_player(dict.fromkeys(exempt, 1.0)) > 0, otherwise, usual)
+
+
 def transition(term: Latent, steps: Steps, values: Values) -> tuple[Floats, Floats]:
     """The share of the previous value that each step keeps, and the variance that it adds."""
-    found: tuple[Floats, Floats] = twin(term).transition(term, steps, values)
-    return found
+    kept, variance = twin(term).transition(term, steps, values)
+    return kept, _unless_exempt(term, steps, variance, FIXED_SD**2)
 
 
 def weighted_sum(columns: Columns, values: Values, size: int) -> Floats:
@@ -39,7 +45,10 @@ def weighted_sum(columns: Columns, values: Values, size: int) -> Floats:
 
 
 def trend_columns(specification: Specification, steps: Steps) -> Columns:
-    return [(term, twin(term).columns(term, steps)) for term in specification.terms_of(Effect, "skill")]
+    return [
+        (term, [_unless_exempt(term, steps, column, 0.0) for column in twin(term).columns(term, steps)])
+        for term in specification.terms_of(Effect, "skill")
+    ]
 
 
 def trend(specification: Specification, steps: Steps, values: Values) -> Floats:
@@ -126,6 +135,11 @@ class Predictors:
 
     def offsets(self, values: Values) -> Floats:
         return weighted_sum(self.effects, values, self.size)
+
+    def unforeseen(self, values: Values) -> Floats:
+        """The part of the rows that was not known before the games, and so has no place in a forecast."""
+        hidden = self.design.specification.hides_side
+        return values["side"] * self.column_of["side"] if hidden else np.zeros(self.size)
 
     def transitions(self, values: Values) -> list[tuple[Floats, Floats]]:
         return [transition(chain.term, chain.timeline, values) for chain in self.design.chains]

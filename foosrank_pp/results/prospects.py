@@ -151,12 +151,13 @@ class Prospects(Beliefs):
             (self.games, self.specification),
             cache(partial(ending_for, self.games, self.specification)),
         )
+        blind = self.specification.hides_side
         for day in np.unique(days):
             today = np.flatnonzero(days == day)
             for rows in np.array_split(today, 1 + len(today) // _GAMES_AT_ONCE):
                 playing = [side for row in rows for side in sides[2 * row : 2 * row + 2]]
                 fixtures = unplayed(
-                    self.games, playing, list(days[rows]), [bool(neutral[row]) for row in rows]
+                    self.games, playing, list(days[rows]), [bool(neutral[row]) or blind for row in rows]
                 )
                 fixtures = replace(
                     with_table(fixtures, table.iloc[rows]), files=(table.attrs.get("file", "the table"),)

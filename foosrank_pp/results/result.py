@@ -38,6 +38,8 @@ _SAMPLES = 4000
 class Result(Prospects, Competitions):
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    failures: tuple[str, ...] = ()
+    """The message of each check that it failed as it was made."""
 
     @abstractmethod
     def leaderboard(self, *, min_games: int = 0, hide_idle: bool = False) -> pd.DataFrame:

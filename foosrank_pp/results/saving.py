@@ -94,6 +94,7 @@ def save(fit: Fit, path: PathLike) -> None:
         "format_version": VERSION,
         "notes": _without_folders(fit.notes, files),
         "warnings": _without_folders(fit.warnings, files),
+        "failures": fit.failures,
         "specification": fit.specification.to_json(),
         "diagnostics": fit.diagnostics and vars(fit.diagnostics),
         "games": games
@@ -115,6 +116,7 @@ def from_saved(tree: xr.DataTree, header: dict[str, Any]) -> Fit:
         idata=trees.completed(trees.in_design_order(idata, design), design),
         diagnostics=header["diagnostics"] and Diagnostics(**header["diagnostics"]),
         **{name: header[name] for name in _PLAIN},
+        failures=tuple(header.get("failures", ())),
         notes=tuple(header["notes"]),
         warnings=tuple(header["warnings"]),
     )

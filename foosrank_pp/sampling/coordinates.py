@@ -154,11 +154,12 @@ class Whitened:
 
     def target(self, log: Log, pilot: Pilot) -> Target:
         target, estimate = self.unstretched(log, pilot), pilot.estimate
-        scored = list(zip(estimate.specification.learned.values(), estimate.scores, strict=True))
+        priors, nudge = estimate.specification.learned.values(), 0.01 * estimate.specification.units
         origin, above, below = (
-            np.array([_unconstrained(prior, z + shift) for prior, z in scored]) for shift in (0, 0.01, -0.01)
+            np.array([*map(_unconstrained, priors, estimate.scores + shift)]) for shift in (0, nudge, -nudge)
         )
-        covariance: Floats = estimate.covariance * np.outer(above - below, above - below) / 0.02**2
+        slopes = (above - below) / (2 * nudge)
+        covariance: Floats = estimate.covariance * np.outer(slopes, slopes)
         if len(self._own_start):
             centre, own = locate(target, origin, self._own_start)
             origin, covariance = np.concatenate([origin, centre]), block_diag(covariance, own)

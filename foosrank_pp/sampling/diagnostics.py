@@ -7,6 +7,8 @@ from itertools import product
 import numpy as np
 import xarray as xr
 
+from foosrank_pp.specs.specification import Specification
+from foosrank_pp.specs.terms import Latent
 from foosrank_pp.support.arrays import Floats, Integers
 
 MAX_RHAT = 1.01
@@ -14,6 +16,8 @@ MIN_ESS = 400
 MAX_SHARE_AT_MAX_DEPTH = 0.05
 MIN_BFMI = 0.3
 _SUSPECTS = 40
+# Among more, the league's mean is so steady that ratings measured from it mix as the ratings do.
+_FEW_PLAYERS = 500
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,14 @@ class Diagnostics:
         return self.mixed and self.smooth
 
 
+def monitored(names: Iterable[str], specification: Specification) -> list[str]:
+    """Every variable that is shown, and any of a user's own: all but whole histories and the parts of
+    skill."""
+    parts = {term.current for term in specification.terms_of(Latent, "skill")[1:]}
+    whole = {term.variable for term in specification.terms_of(Latent)}
+    return [name for name in names if name not in {*parts, *whole, "relative"}]
+
+
 def _columns(tree: xr.DataTree, names: Iterable[str]) -> tuple[Floats, list[str]]:
     """Every element of the named variables, as (element, chain, draw), and what each is called."""
     columns, labels = [], []
@@ -58,7 +70,14 @@ def _columns(tree: xr.DataTree, names: Iterable[str]) -> tuple[Floats, list[str]
         columns.append(variable.to_numpy().reshape(*variable.shape[:2], -1).transpose(2, 0, 1))
         levels = product(*(variable[dim].to_numpy() for dim in variable.dims[2:]))
         labels += [f"{name} of {', '.join(map(str, level))}" if level else name for level in levels]
-    return np.concatenate(columns), labels
+        if name == "rating" and len(columns[-1]) <= _FEW_PLAYERS:
+            columns.append(columns[-1] - columns[-1].mean(axis=0))
+            labels += [f"relative {label}" for label in labels[-len(columns[-1]) :]]
+    draws = np.concatenate(columns)
+    # A user's variable may be a constant. Anything else that never moves is stuck, and fails.
+    moves = np.ptp(draws, axis=(1, 2)) != 0
+    kept = np.flatnonzero(moves | ~moves.any())
+    return draws[kept], [labels[element] for element in kept]
 
 
 def _halves(draws: Floats) -> Floats:

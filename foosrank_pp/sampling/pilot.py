@@ -14,7 +14,7 @@ from scipy import sparse
 from foosrank_pp.declarations.ops import running_sum
 from foosrank_pp.records.logs import Log
 from foosrank_pp.records.scale import NEWCOMER_RATING
-from foosrank_pp.reference.learning import Estimate
+from foosrank_pp.reference.learning.estimate import Estimate
 from foosrank_pp.reference.smoother import skyline
 from foosrank_pp.reference.smoother.newton import Approximation, Smoother
 from foosrank_pp.reference.smoother.unknowns import Unknowns

@@ -23,7 +23,8 @@ _TYPICAL_EFFECT = 150.0
 _KNOTS = (0.02, 0.25, 0.5, 0.75, 0.98)
 _MOST_COEFFICIENTS, _MOST_OFFSETS = 30, 200
 _TAKEN = {
-    *PARAMETERS, *(term.name for term in TERMS), "pairs", "start", "skill", "rating", "relative", "outcome",
+    *PARAMETERS, *(term.name for term in TERMS), "pairs", "start", "newcomers", "experience",
+    "skill", "rating", "relative", "outcome",
     "observed", "player", "node", "game", "member", "entrant", "team", "chain", "draw", "path", "debut",
     "days_away", "games_before", "at_home", "target", "cap", "winning_margin", "power",
 }  # fmt: skip

@@ -15,9 +15,12 @@ from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.specs.column_terms import keep_columns, split_name
 from foosrank_pp.specs.design import Design
 from foosrank_pp.specs.model import Model, Start
+from foosrank_pp.specs.priors import Prior
 from foosrank_pp.specs.registry import WALK
-from foosrank_pp.specs.terms import Effect, Latent
+from foosrank_pp.specs.terms import FIXED_SD, Effect, Latent, Parameter, Term
 from foosrank_pp.support.errors import InputError, counted, listing, near_matches
+
+_LEVEL_SD = 250.0
 
 
 def with_counts[Kind: Log](log: Kind, column: str) -> Kind:
@@ -105,8 +108,11 @@ def check_columns(design: Design, notes: list[str]) -> None:
         )
 
 
-def starting_terms(source: Start, log: Log, notes: list[str], warnings: list[str]) -> tuple[Latent, Effect]:
-    """The walk with each starting rating's sd, 0 where none is stated, and the ratings as an offset."""
+def starting_terms(
+    source: Start, log: Log, notes: list[str], warnings: list[str]
+) -> tuple[Latent, Effect, Effect]:
+    """The walk with each starting rating's sd, 0 where none is stated; the ratings as an offset; and the
+    level of those who have none."""
     if isinstance(source, Mapping):
         rows = [(name, *(*np.atleast_1d(given), None)[:2]) for name, given in source.items()]
         source = pd.DataFrame(rows, columns=["player", "rating", "sd"])
@@ -118,9 +124,23 @@ def starting_terms(source: Start, log: Log, notes: list[str], warnings: list[str
             raise InputError(f"Nobody in `start` is in the log, {absent[0]} for one.{hint}")
         warnings.append(f"These have a starting rating but no games: {listing(absent, len(absent))}.")
     if unrated := len(playing.keys() - start.keys()):
-        notes.append(f"{counted(unrated, 'player')} without a starting rating began as newcomers, at 1500.")
+        notes.append(
+            f"{counted(unrated, 'player')} without a starting rating began at a common level, which is "
+            f"learned."
+        )
     spelled = {playing.get(key, name): (rating, sd) for key, (name, rating, sd) in start.items()}
-    sds = {name: 0.0 if math.isnan(sd) else sd for name, (_, sd) in spelled.items()}
+    sds = {name: 0.0 if math.isnan(sd) else max(sd, FIXED_SD) for name, (_, sd) in spelled.items()}
+    fixed = [name for name, (_, sd) in spelled.items() if sd == 0]
+    lead = round(float(np.mean([start[key][1] for key in start.keys() & playing.keys()])) - NEWCOMER_RATING)
+    meaning = "points by which those without a starting rating begin above 1500"
+    level = Effect(
+        name="newcomers",
+        kind="newcomers",
+        predictor="skill",
+        formula="newcomers × [no starting rating]",
+        parameters=(Parameter("newcomers", Prior(lead, max(_LEVEL_SD, abs(lead) / 2)), meaning),),
+        constants={"exempt": list(spelled)},
+    )
     offset = Effect(
         name="start",
         kind="start",
@@ -129,7 +149,21 @@ def starting_terms(source: Start, log: Log, notes: list[str], warnings: list[str
         parameters=(),
         constants={"leads": {name: rating - NEWCOMER_RATING for name, (rating, _) in spelled.items()}},
     )
-    return replace(WALK, constants={**WALK.constants, "start_sds": sds}), offset
+    return replace(WALK, constants={**WALK.constants, "start_sds": sds, "exempt": fixed}), offset, level
+
+
+def sparing_starters(walk: Latent, others: list[Term]) -> list[Term]:
+    """A starting rating takes the place of what describes a newcomer, and nothing moves a fixed one."""
+    rated, fixed = list(walk.constants.get("start_sds", ())), walk.constants.get("exempt")
+    spared = [
+        replace(
+            term, constants={**term.constants, "exempt": fixed if term.kind in ("form", "rust") else rated}
+        )
+        if rated and term.predictor == "skill"
+        else term
+        for term in others
+    ]
+    return [walk, *spared]
 
 
 def anchor_in(log: Log, anchor: str | None) -> str | None:

@@ -8,7 +8,7 @@ from foosrank_pp.records.groups import separate_groups_warning
 from foosrank_pp.records.logs import Games, Log, Placings
 from foosrank_pp.records.rules import kind_of
 from foosrank_pp.records.timeline import Period, period_start
-from foosrank_pp.specs import inputs, scoring
+from foosrank_pp.specs import inputs, schedules, scoring
 from foosrank_pp.specs.column_terms import ColumnTerms, split_name
 from foosrank_pp.specs.design import Design
 from foosrank_pp.specs.model import PERIODS, Model
@@ -25,7 +25,7 @@ from foosrank_pp.specs.registry import (
     row_named,
 )
 from foosrank_pp.specs.specification import Specification
-from foosrank_pp.specs.terms import Latent, Term
+from foosrank_pp.specs.terms import Effect, Latent, Parameter, Term
 from foosrank_pp.support.errors import InputError, counted, near_matches
 
 COMFORTABLE_NODES = 20_000
@@ -44,6 +44,7 @@ class Plan:
     specification: Specification
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    failures: tuple[str, ...] = ()
 
 
 def default_period(log: Log) -> Period:
@@ -95,6 +96,7 @@ class _Planner:
     notes: list[str] = field(default_factory=list)
     parameters: dict[str, float | Prior] = field(default_factory=dict)
     optional: list[str] = field(default_factory=list)
+    side_known: bool = True
 
     def plan(self) -> Plan:
         model, (log, headers) = self.model, inputs.used_part(self.model, self.log, self.notes)
@@ -129,6 +131,7 @@ class _Planner:
             self.parameters |= scoring.outcome_parameters(model, self.row, games)
             self._sides(games)
         built_in = self._built_in(design)
+        built_in += self._tiers()
         own = ColumnTerms(log, first < last, self.notes, self.warnings).of(model)
         self.parameters |= {p.name: p.prior for term in own for p in term.parameters}
         self.warnings += filter(None, [separate_groups_warning(log)])
@@ -137,7 +140,8 @@ class _Planner:
                 specification,
                 parameters=self.parameters,
                 optional=tuple(name for name in self.optional if name not in self.priors),
-                terms=(walk, *built_in, *start, *own),
+                terms=(*inputs.sparing_starters(walk, built_in), *start, *own),
+                side_known=self.side_known,
             )
         )
         return Plan(
@@ -166,10 +170,13 @@ class _Planner:
             self.parameters["drift"] = float(model.drift or 0) or PARAMETERS["drift"].prior
         if model.start is None:
             return WALK, []
-        walk, offset = inputs.starting_terms(model.start, log, self.notes, self.warnings)
+        walk, offset, level = inputs.starting_terms(model.start, log, self.notes, self.warnings)
         if not all(walk.constants["start_sds"].values()):
             self.parameters["start_spread"] = PARAMETERS["start_spread"].prior
-        return walk, [offset]
+        prior = level.parameters[0].prior
+        everyone_rated = set(log.players) <= set(walk.constants["start_sds"])
+        self.parameters["newcomers"] = prior.centre if everyone_rated else prior
+        return walk, [offset, level]
 
     def _sides(self, games: Games) -> None:
         model = self.model
@@ -178,7 +185,10 @@ class _Planner:
                 f"Sides were uneven in {counted(uneven, 'game')}; a side's strength is its members' average."
             )
         asked = True if "side" in self.priors else model.side_effect
-        if not (games.marking is not None and games.at_home.any() if asked is None else asked):
+        if asked is None and games.marking is None:
+            self._first_slot(games)
+            return
+        if not (games.at_home.any() if asked is None else asked):
             return
         if games.result.min() < 0 < games.result.max():
             self.parameters["side"] = PARAMETERS["side"].prior
@@ -189,6 +199,43 @@ class _Planner:
         if asked:
             raise InputError(f"A side effect cannot be learned: {leak}. Leave out `side_effect`.")
         self.warnings.append(f"No side effect is learned: {leak}.")
+
+    def _first_slot(self, games: Games) -> None:
+        """In a model of results, typing winners first has just the form of an advantage. In one of scores it
+        has not, and does no harm."""
+        if not schedules.first_slot_matters(games):
+            return
+        if OUTCOME_ROWS[self.row.outcome].observes != "result" and schedules.order_follows_result(games):
+            self.notes.append(
+                "One side wins more often but by no more, as when winners are typed first. That is no "
+                "advantage."
+            )
+            return
+        self.parameters["side"], self.side_known = PARAMETERS["side"].prior, False
+        self.optional.append("side")
+
+    def _tiers(self) -> list[Term]:
+        """Over years, the schedule's slowest directions are only its eras, which the dynamics describe."""
+        log = self.log
+        if "drift" in self.parameters and log.days[-1] - log.days[0] >= 2 * _YEAR:
+            return []
+        terms: list[Term] = []
+        for number, (sd, column) in enumerate(schedules.slow_modes(log), 1):
+            name, prior = f"tiers[{number}]", Prior(0, sd)
+            meaning = "points between parts of the league that seldom or never meet"
+            self.parameters[name] = prior
+            self.optional.append(name)
+            terms.append(
+                Effect(
+                    name=f"tier_{number}",
+                    kind="start",
+                    predictor="skill",
+                    formula=f"{name} × (place in the schedule)",
+                    parameters=(Parameter(name, prior, meaning, joins="schedule", evidence=0.0),),
+                    constants={"leads": dict(zip(log.players, column.round(6).tolist(), strict=True))},
+                )
+            )
+        return terms
 
     def _built_in(self, design: Design) -> list[Term]:
         """Add each registered parameter that was asked for, or that the log offers."""
@@ -242,7 +289,7 @@ class _Planner:
             self.notes += [f"The {self.row.name} model has no {name} on this log."] * (
                 name not in self.parameters
             )
-        dated = {"founded": founded}
+        dated = {"founded": founded, "experience": schedules.experience(log) if moves else {}}
         return [
             replace(
                 term, constants={**term.constants, **{k: v for k, v in dated.items() if k in term.constants}}

@@ -92,6 +92,16 @@ class Prior:
             return np.clip(score, -_FARTHEST_SCORE, _FARTHEST_SCORE)
         return (np.log(value / self.centre) if self.positive else value - self.centre) / self.width
 
+    def usual_range(self, default: "Prior") -> tuple[float, float]:
+        """Where a search should start, and how far it may step, as scores: those of the `default` prior's
+        centre and sd where this one is much wider, and otherwise its own."""
+        if self == default:
+            return 0.0, 1.0
+        with np.errstate(all="ignore"):
+            usual, above = self.score(default.value(np.array([0.0, 1.0])))
+        inside = abs(usual) < _FARTHEST_SCORE and 0 < above - usual < 0.5
+        return (float(usual), float(above - usual)) if inside else (0.0, 1.0)
+
 
 def log_normal(median: float, sigma: float) -> Prior:
     return Prior(median, sigma, positive=True)

@@ -85,6 +85,7 @@ TERMS: tuple[Term, ...] = (
         kind="growth",
         predictor="skill",
         formula="growth × ln(1 + games played)",
+        constants={"experience": {}},
         parameters=(
             Parameter(
                 "growth",
@@ -101,7 +102,7 @@ TERMS: tuple[Term, ...] = (
         kind="plateau",
         predictor="skill",
         formula="− plateau × ln(1 + games played / 30)",
-        constants={"games": 30.0},
+        constants={"games": 30.0, "experience": {}},
         parameters=(
             Parameter(
                 "plateau",

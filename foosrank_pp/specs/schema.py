@@ -101,6 +101,7 @@ def to_json(specification: Specification) -> dict[str, Any]:
         "score_step": specification.score_step,
         "own_terms": [{"name": term.name, "columns": list(term.columns)} for term in specification.own_terms],
         "extended": specification.extended,
+        "side_known": specification.side_known,
         "anchor": specification.anchor,
         "scale": specification.scale,
     }
@@ -134,6 +135,7 @@ def from_json(saved: Mapping[str, Any]) -> Specification:
             OwnTerm(term["name"], None, tuple(term["columns"])) for term in saved.get("own_terms", ())
         ),
         extended=saved.get("extended", False),
+        side_known=saved.get("side_known", True),
         anchor=saved.get("anchor"),
         scale=saved.get("scale", "points"),
     )

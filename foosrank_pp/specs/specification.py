@@ -48,6 +48,8 @@ class Specification:
     """The user's function that adds variables and observations to the PyMC model."""
     extended: bool = False
     """Whether there was such a function. Code is never saved, so a loaded fit has only this."""
+    side_known: bool = True
+    """Whether it is known before a game who will be side A. If not, no forecast uses the side effect."""
     anchor: str | None = None
     scale: Scale = "points"
     """How ratings are shown. The model itself is always in points, with newcomers at 1500."""
@@ -60,9 +62,41 @@ class Specification:
     def fixed(self) -> dict[str, float]:
         return {name: value for name, value in self.parameters.items() if not isinstance(value, Prior)}
 
+    @cached_property
+    def linear(self) -> list[str]:
+        """The parameters that are jointly normal with the skills."""
+        effects = self.parameters_of(Effect)
+        return [name for name, prior in self.learned.items() if name in effects and prior.is_normal]
+
+    @property
+    def is_static(self) -> bool:
+        """Whether the order and dates of the games play no part."""
+        moving = (t for t in self.terms_of(Latent) if t.predictor != "skill" and t.period is not None)
+        return "drift" not in self.parameters and not any(moving)
+
+    @cached_property
+    def _usual(self) -> Floats:
+        """Rows of the scores of each default prior's centre, and of the change in one of its sds."""
+        pairs = ((prior, self.about[name].prior) for name, prior in self.learned.items())
+        return np.array([prior.usual_range(default) for prior, default in pairs]).reshape(-1, 2).T
+
+    @property
+    def units(self) -> Floats:
+        """A fair step in each learned parameter's score. It is below 1 where the prior is unusually wide."""
+        return np.asarray(self._usual[1])
+
+    def scores_near(self, values: Values) -> Floats:
+        """Of these values, or of a sensible start where there is none."""
+        starts = zip(self.learned.items(), self._usual[0], strict=True)
+        return np.array([prior.score(values[name]) if name in values else z for (name, prior), z in starts])
+
     @property
     def outcome_row(self) -> OutcomeRow:
         return OUTCOME_ROWS[self.outcome]
+
+    @property
+    def hides_side(self) -> bool:
+        return "side" in self.parameters and not self.side_known
 
     @property
     def has_own_code(self) -> bool:
@@ -144,6 +178,7 @@ class Specification:
         lines += [self.outcome_row.formula + (f", {self.rules}" if self.rules else "")]
         lines += [self.outcome_row.with_draws] if self.outcome_row.draw_parameter in self.parameters else []
         lines += [t.formula for t in self.terms if not isinstance(t, Effect | Latent | Sharpness)]
+        lines += ["but forecasts leave out side, as the order may be known only afterwards"] * self.hides_side
         lines += [f"each game's likelihood has the power {self.weight}"] if self.weight else []
         lines += ["and your own variables and observations"] if self.extended else []
         priors = [

@@ -18,8 +18,13 @@ part of any rating, or on a game's total."""
 
 type Keys = Literal["player", "player and level", "level", "pair", "home", "league"]
 
-type Joins = Literal["skill", "long log", "years", "seasons", "late joiners", "home", "uneven", "goals"]
+type Joins = Literal[
+    "skill", "long log", "years", "seasons", "late joiners", "home", "uneven", "goals", "schedule"
+]
 """What a log must offer before a built-in parameter joins its model; see `planning`."""
+
+FIXED_SD = 0.01
+"""Of each step in a rating that is fixed. A density needs some width."""
 
 HINT, STRONG = 0.7, 3.0
 """Log odds of 2 to 1, which will do for a cheap term that its prior shrinks, and of 20 to 1."""
@@ -58,6 +63,7 @@ class Term:
     predictor: Predictor = "difference"
     column: str | None = None
     constants: Mapping[str, Any] = field(default_factory=dict)
+    """Among them, "exempt" may list the players to whom a term in skill does not apply."""
 
     def view[Value](self, values: Mapping[str, Value]) -> dict[str, Value]:
         """The values of those parameters that are in the model, by role."""

@@ -11,7 +11,7 @@ class InputError(ValueError):
 
 
 class ConvergenceWarning(UserWarning):
-    """A fit finished, but its draws failed a convergence check."""
+    """A fit finished, but it failed a check."""
 
 
 def listing(items: Iterable[object], total: int, limit: int = 10) -> str:

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
+from foosrank_pp.reference.learning.refining import refine
+from foosrank_pp.reference.learning.selection import learn
 from hypothesis import given
 from hypothesis import strategies as st
 
 import foosrank_pp as fr
-from foosrank_pp.reference.learning import learn
 from foosrank_pp.reference.smoother import laplace, skyline
 from foosrank_pp.reference.smoother.newton import Smoother
 from foosrank_pp.reference.smoother.unknowns import Unknowns
@@ -73,4 +74,4 @@ def test_refining_reaches_the_full_covariance_estimate():
         [p.score(league.parameters[n]) for n, p in joint.specification.learned.items()],
     )
     assert np.abs((joint.scores - truth) / sds).max() < 3.5
-    assert np.abs((laplace.refine(league.games, rough).scores - joint.scores) / sds).max() < 0.75
+    assert np.abs((refine(league.games, rough).scores - joint.scores) / sds).max() < 0.75

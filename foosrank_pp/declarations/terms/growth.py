@@ -9,4 +9,6 @@ from foosrank_pp.specs.terms import Term
 
 
 def declare(term: Term, nodes: Nodes, parameters: Values) -> Symbolic:
-    return parameters["growth"] * pt.log1p(nodes.games_before)
+    return parameters["growth"] * pt.log1p(
+        nodes.games_before + nodes.by_player("experience", term.constants.get("experience", {}), 0.0)
+    )

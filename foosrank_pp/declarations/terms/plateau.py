@@ -9,4 +9,7 @@ from foosrank_pp.specs.terms import Term
 
 
 def declare(term: Term, nodes: Nodes, parameters: Values) -> Symbolic:
-    return -parameters["plateau"] * pt.log1p(nodes.games_before / term.constants["games"])
+    return -parameters["plateau"] * pt.log1p(
+        (nodes.games_before + nodes.by_player("experience", term.constants.get("experience", {}), 0.0))
+        / term.constants["games"]
+    )

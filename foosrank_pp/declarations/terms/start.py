@@ -7,4 +7,6 @@ from foosrank_pp.specs.terms import Term
 
 
 def declare(term: Term, nodes: Nodes, parameters: Values) -> Symbolic:
-    return nodes.by_player("start_lead", term.constants["leads"], 0.0)
+    return term.coefficients(parameters)[0] * nodes.by_player(
+        f"{term.name}_lead", term.constants["leads"], 0.0
+    )

@@ -1,4 +1,4 @@
-"""The Laplace engine's arithmetic: parameters by the smoother's marginal likelihood, then draws."""
+"""The Laplace engine's arithmetic: draws of the whole history, given learned parameters."""
 
 from dataclasses import dataclass, replace
 
@@ -8,15 +8,13 @@ from scipy.stats import qmc
 
 from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.records.scale import NEWCOMER_RATING
-from foosrank_pp.reference.filters.passes import Filter
-from foosrank_pp.reference.learning import PIECES, Estimate, learned_from, values_at
+from foosrank_pp.reference.learning.estimate import Estimate
+from foosrank_pp.reference.learning.evidence import evidence_for
 from foosrank_pp.reference.predictors import weighted_sum
 from foosrank_pp.reference.smoother import skyline
-from foosrank_pp.reference.smoother.newton import Approximation, Smoother
+from foosrank_pp.reference.smoother.newton import Smoother
 from foosrank_pp.reference.smoother.unknowns import Unknowns
 from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.specification import Specification
-from foosrank_pp.specs.terms import Effect, Latent
 from foosrank_pp.support.arrays import Floats, Integers
 
 _BATCH = 16
@@ -25,62 +23,7 @@ _HUGE = 300_000
 _FEWEST_PATHS = 48
 # Unknowns times exact draws: what a second or two of conjugate gradients can deliver.
 _PATH_BUDGET = 3e6
-_NUDGE = 1e-4
 _MIXED_APPEARANCES, _MIXED_POINTS, _WIDER = 4000, 32, 1.4
-
-
-def centre(smoother: Smoother, start: Floats | None = None) -> tuple[Approximation, Floats]:
-    """The Gaussian at the posterior's mean rather than its mode, and the blur that took it there."""
-    mode = smoother.mode(start) if start is None else smoother.at(start)
-    blur = smoother.row_sds(mode)
-    return smoother.mode(mode.centre, blur), blur
-
-
-def _evidence_gradient(unknowns: Unknowns, scores: Floats, start: Floats | None) -> tuple[Floats, Floats]:
-    """The slope of the log marginal posterior, by Fisher's identity, and the unknowns' mean."""
-    specification = unknowns.design.specification
-    smoother = Smoother(unknowns, values_at(specification, scores))
-    at, blur = centre(smoother, start)
-    # The slopes in a step's variance and share kept need the posterior's expectation of the squared step, and
-    # of the step times the value before. Random signs estimate both; the same signs keep the estimate smooth.
-    signs = np.random.default_rng(0).choice([-1.0, 1.0], (smoother.size, _BATCH // 2))
-    probed, step = smoother.solve(at, smoother.steps.T @ signs, 0.005), smoother.steps @ at.centre
-    by_variance = (step**2 - 1 + (signs * (smoother.steps @ probed)).mean(axis=1)) / (2 * smoother.variance)
-    by_kept = (
-        step * at.centre[unknowns.previous] + (signs * probed[unknowns.previous]).mean(axis=1)
-    ) / np.sqrt(smoother.variance)
-    rows, columns = smoother.matrix @ at.centre + smoother.offset, unknowns.predictors.column_of
-    of_chains, slopes = specification.parameters_of(Latent), []
-    for name, nudge in zip(specification.learned, _NUDGE * np.eye(len(scores)), strict=True):
-        above, below = (values_at(specification, scores + sign * nudge) for sign in (1, -1))
-        if name in of_chains:
-            kept, variance = np.subtract(unknowns.transitions(above), unknowns.transitions(below))
-            slopes.append(by_kept @ kept + by_variance @ variance)
-        elif name in columns:
-            slopes.append((above[name] - below[name]) * (columns[name] @ at.expansion.slope))
-        else:
-            high, low = (unknowns.likelihood.expand(rows, values, blur).value for values in (above, below))
-            slopes.append(high - low)
-    return np.array(slopes) / (2 * _NUDGE) - scores, at.centre
-
-
-def refine(log: Log, estimate: Estimate) -> Estimate:
-    """Correct parameters that a filter learned without the covariance between players, by BFGS steps."""
-    if estimate.joint or not estimate.specification.learned:
-        return estimate
-    scores, covariance = estimate.scores, estimate.covariance
-    unknowns = Unknowns(Design(log, estimate.specification))
-    gradient, start = _evidence_gradient(unknowns, scores, None)
-    for _ in range(8):
-        step = covariance @ gradient
-        step /= max(1.0, np.abs(step).max())
-        scores = scores + step
-        if step @ gradient < 0.5:
-            break
-        before = gradient
-        gradient, start = _evidence_gradient(unknowns, scores, start)
-        covariance = learned_from(covariance, step, before - gradient)
-    return replace(estimate, scores=scores, covariance=covariance, joint=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,27 +38,18 @@ class Draws:
     """Whether each draw of the skills was made under its own draw of spread and drift."""
 
 
-def _linear(specification: Specification) -> list[str]:
-    """The parameters that are jointly normal with the skills."""
-    effects = specification.parameters_of(Effect)
-    return [name for name, prior in specification.learned.items() if name in effects and prior.is_normal]
-
-
 def _mixture(log: Log, estimate: Estimate, count: int, rng: np.random.Generator) -> list[tuple[Floats, int]]:
     """Parameter values that stand for their posterior, each with its number of draws.
 
-    Evenly spread points are weighted by the filter's marginal likelihood. Linear effects follow along at
+    Evenly spread points are weighted by the marginal likelihood. Linear effects follow along at
     their conditional means, since the smoother draws those itself.
     """
-    specification, filter_ = estimate.specification, Filter.of(log.expanded(PIECES), estimate.specification)
-    scales = np.flatnonzero([name not in _linear(specification) for name in specification.learned])
+    specification, evidence = estimate.specification, evidence_for(log, estimate.specification)
+    scales = np.flatnonzero([name not in specification.linear for name in specification.learned])
     standard = ndtri(qmc.Sobol(len(scales), rng=rng).random(_MIXED_POINTS))
     root = np.linalg.cholesky(estimate.covariance[np.ix_(scales, scales)])
     points = estimate.scores + _WIDER * standard @ np.linalg.solve(root, estimate.covariance[scales])
-    heights = np.array(
-        [filter_.log_evidence(values_at(specification, at), joint=True).sum() for at in points]
-    )
-    weights = softmax(heights - (points**2).sum(axis=1) / 2 + (standard**2).sum(axis=1) / 2)
+    weights = softmax([evidence.log_posterior(at) for at in points] + (standard**2).sum(axis=1) / 2)
     counts = 2 * np.diff(np.round(weights.cumsum() * ((count + 1) // 2)).astype(int), prepend=0)
     return [(at, int(share)) for at, share in zip(points, counts, strict=True) if share]
 
@@ -123,7 +57,7 @@ def _mixture(log: Log, estimate: Estimate, count: int, rng: np.random.Generator)
 def draw(log: Log, estimate: Estimate, count: int, rng: np.random.Generator) -> Draws:
     """Posterior draws. Few games leave the parameters vague, so a small log mixes over their values."""
     specification = estimate.specification
-    unknowns = Unknowns(Design(log, specification), _linear(specification))
+    unknowns = Unknowns(Design(log, specification), specification.linear)
     small = len(log.members) <= _MIXED_APPEARANCES / (1 if isinstance(log, Games) else 5)
     if not (small and len(specification.learned) > len(unknowns.effects)):
         return _draw_given(unknowns, estimate, count, rng)
@@ -170,7 +104,7 @@ def _variables(smoother: Smoother, columns: Floats, ends: Integers | None) -> di
 
 def _draw_given(unknowns: Unknowns, estimate: Estimate, count: int, rng: np.random.Generator) -> Draws:
     smoother, ends, pairs = Smoother(unknowns, estimate.values), unknowns.ends, (count + 1) // 2
-    at, _ = centre(smoother)
+    at, _ = smoother.mean()
     solves = min(pairs, max(_FEWEST_PATHS, int(_PATH_BUDGET / smoother.size)))
     halves: list[list[dict[str, Floats]]] = [[], []]
     shared: Floats = np.empty((len(ends), solves))

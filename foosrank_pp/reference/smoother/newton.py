@@ -1,19 +1,22 @@
 """The whole history as one Gaussian, by sparse Newton steps (Laplace's method).
 
 Each block's own part of the Hessian is factorised exactly, and preconditions conjugate gradients on the
-whole.
+whole. Where nothing moves and the unknowns are few, the whole Hessian is factorised.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import cho_solve, cholesky
 
 from foosrank_pp.reference.likelihood import Expansion
 from foosrank_pp.reference.smoother import skyline
 from foosrank_pp.reference.smoother.unknowns import Unknowns
 from foosrank_pp.specs.specification import Values
 from foosrank_pp.support.arrays import Floats
+
+MOST_DENSE = 1500
 
 _NEWTON_STEPS, _STALLED = 200, 2e-4
 _MOST_ITERATIONS = 1000
@@ -27,6 +30,8 @@ class Approximation:
     expansion: Expansion
     factor: Floats
     """Of the Hessian's blocks."""
+    cholesky: Floats | None = None
+    """The lower factor of the whole Hessian, where that is dense."""
 
 
 class Smoother:
@@ -55,17 +60,26 @@ class Smoother:
     def expand(self, point: Floats, blur: Floats | None = None) -> Expansion:
         return self.unknowns.likelihood.expand(self.matrix @ point + self.offset, self.values, blur)
 
-    def _factor(self, expansion: Expansion) -> Floats:
+    def hessian(self, expansion: Expansion) -> Floats:
+        return np.asarray((self.transposed @ (expansion.curvature @ self.matrix) + self.precision).toarray())
+
+    def _approximation(self, point: Floats, expansion: Expansion) -> Approximation:
         unknowns, curvature = self.unknowns, expansion.curvature
         entries = self._prior + unknowns.products @ curvature.diagonal()
         entries[unknowns.diagonal[unknowns.nodes :]] += [
             column @ (curvature @ column) for column in unknowns.columns
         ]
-        return skyline.factorise(unknowns.skyline, entries)
+        whole = None
+        if unknowns.nodes <= MOST_DENSE and not self.kept.any():
+            hessian = self.hessian(expansion)
+            # Under an enormously wide prior, rounding would leave the league's level with no precision at
+            # all.
+            hessian.flat[:: self.size + 1] *= 1 + 1e-13
+            whole = cholesky(hessian, lower=True, overwrite_a=True, check_finite=False)
+        return Approximation(point, expansion, skyline.factorise(unknowns.skyline, entries), whole)
 
     def at(self, point: Floats) -> Approximation:
-        expansion = self.expand(point)
-        return Approximation(point, expansion, self._factor(expansion))
+        return self._approximation(point, self.expand(point))
 
     def within_blocks(self, at: Approximation, columns: Floats) -> Floats:
         """Solve as if the blocks were independent."""
@@ -78,6 +92,8 @@ class Smoother:
 
     def solve(self, at: Approximation, columns: Floats, tolerance: float) -> Floats:
         """Preconditioned conjugate gradients on every column at once; `tolerance` is relative."""
+        if at.cholesky is not None:
+            return np.asarray(cho_solve((at.cholesky, True), columns, check_finite=False))
         solution, residual = np.zeros_like(columns), columns.copy()
         direction = self.within_blocks(at, residual)
         size = np.einsum("ij,ij->j", residual, direction)
@@ -107,11 +123,11 @@ class Smoother:
         point = np.zeros(self.size) if start is None else start
         reached, expansion = height(point)
         for _ in range(_NEWTON_STEPS):
-            here = Approximation(point, expansion, self._factor(expansion))
+            here = self._approximation(point, expansion)
             gradient = self.transposed @ expansion.slope - self.precision @ point
             step = self.solve(here, gradient[:, None], 0.02)[:, 0]
             if step @ gradient < 1e-3:
-                return Approximation(point + step, expansion, here.factor)
+                return replace(here, centre=point + step)
             for halvings in range(40):
                 found, expansion = height(trial := point + step / 2**halvings)
                 # A bare gain would let steps that overshoot zigzag for ever.
@@ -119,12 +135,18 @@ class Smoother:
                     break
             # A blur's curvature is itself approximate, so the steps can promise a gain that is not there.
             if blur is not None and found < reached + _STALLED:
-                return Approximation(trial, expansion, self._factor(expansion))
+                return self._approximation(trial, expansion)
             point, reached = trial, found
         if blur is not None:
             # A field's blurred likelihood is itself rough, and need not have a sharp maximum.
-            return Approximation(point, expansion, self._factor(expansion))
+            return self._approximation(point, expansion)
         raise ArithmeticError("Newton's method did not converge")
+
+    def mean(self, start: Floats | None = None) -> tuple[Approximation, Floats]:
+        """The Gaussian at the posterior's mean rather than its mode, and the rows' sds that took it there."""
+        mode = self.mode() if start is None else self.at(start)
+        sds = self.row_sds(mode)
+        return self.mode(mode.centre, sds), sds
 
     def row_sds(self, at: Approximation) -> Floats:
         """Each row's sd if the blocks were independent."""

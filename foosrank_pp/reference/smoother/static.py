@@ -6,20 +6,37 @@ from foosrank_pp.reference.filters.passes import Filter
 from foosrank_pp.reference.filters.schedule import Trace
 from foosrank_pp.reference.filters.state import Filtered
 from foosrank_pp.reference.smoother import skyline
-from foosrank_pp.reference.smoother.laplace import centre
 from foosrank_pp.reference.smoother.newton import Smoother
 from foosrank_pp.reference.smoother.unknowns import Unknowns
 from foosrank_pp.specs.design import Design
 from foosrank_pp.specs.specification import Values
+from foosrank_pp.support.arrays import Floats
 
 _MOST_DENSE = 3000
+
+
+def _covariance(design: Design, values: Values, centre: Floats) -> Floats:
+    """Of the nodes, with the doubt about the linear effects. Each walk takes on that of the effects in
+    skill."""
+    unknowns = Unknowns(design, design.specification.linear)
+    smoother, nodes = Smoother(unknowns, values), unknowns.nodes
+    shifts = [values[name] - smoother.values[name] for name in unknowns.effects]
+    covariance = np.linalg.inv(smoother.hessian(smoother.expand(np.append(centre, shifts))))
+    loads = np.zeros((nodes, len(shifts)))
+    for term, columns in unknowns.predictors.trends:
+        for parameter, column in zip(term.parameters, columns, strict=False):
+            if parameter.name in unknowns.effects:
+                loads[unknowns.index[0], unknowns.effects.index(parameter.name)] = column
+    rows = covariance[:nodes] + loads @ covariance[nodes:]
+    return np.asarray(rows[:, :nodes] + rows[:, nodes:] @ loads.T)
 
 
 def smoothed(filter_: Filter, values: Values) -> Filtered:
     """Unlike a filter's, it owes nothing to the order of the games."""
     schedule = filter_.schedule
-    smoother = Smoother(unknowns := Unknowns(Design(schedule.log, schedule.design.specification)), values)
-    at, place = centre(smoother)[0], np.empty(unknowns.size, np.int64)
+    design = Design(schedule.log, schedule.design.specification)
+    smoother = Smoother(unknowns := Unknowns(design), values)
+    at, place = smoother.mean()[0], np.empty(unknowns.size, np.int64)
     for components, index, chain in zip(
         schedule.components, unknowns.index, unknowns.design.chains, strict=True
     ):
@@ -29,8 +46,7 @@ def smoothed(filter_: Filter, values: Values) -> Filtered:
         np.arange(count * (unknowns.size <= _MOST_DENSE)) for count in (unknowns.size, players)
     )
     if len(seated):
-        hessian = smoother.transposed @ (at.expansion.curvature @ smoother.matrix) + smoother.precision
-        covariance = np.linalg.inv(hessian.toarray())
+        covariance = _covariance(design, values, at.centre)
         own, shared = covariance[one, other], covariance[np.ix_(place, place)]
     else:
         later, earlier = np.maximum(one, other), np.minimum(one, other)

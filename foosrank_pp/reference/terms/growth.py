@@ -8,4 +8,4 @@ from foosrank_pp.support.arrays import Floats
 
 
 def columns(term: Term, steps: Steps) -> list[Floats]:
-    return [np.log(1 + steps.games_before)]
+    return [np.log(1 + steps.games_before + steps.by_player(term.constants.get("experience", {})))]

@@ -9,4 +9,6 @@ from foosrank_pp.support.arrays import Floats
 
 def columns(term: Term, steps: Steps) -> list[Floats]:
     games = term.constants["games"]
-    return [np.log(games / (games + steps.games_before))]
+    return [
+        np.log(games / (games + steps.games_before + steps.by_player(term.constants.get("experience", {}))))
+    ]

@@ -1,0 +1,1 @@
+"""Learn a model's parameters from its marginal likelihood, and decide its optional terms."""
