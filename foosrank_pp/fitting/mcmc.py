@@ -102,7 +102,8 @@ def _target(plan: Plan, work: Work, whitened: bool) -> tuple[Specification, Samp
     )
     specification = estimate.specification if estimate else specification
     unknowns = count_unknowns(log, specification)
-    sampling = _settings(engine, unknowns, whitened)
+    # Many games pin even a few players down, and make each draw dear.
+    sampling = _settings(engine, max(unknowns, min(len(log) // 2, _SMALL)), whitened)
     label = f"{_forewarning(plan, engine, unknowns, sampling)}. Compiling the model"
     with work.stage("compile", label):
         from foosrank_pp.backend.compiling import double_precision

@@ -158,7 +158,15 @@ class _Planner:
             raise InputError(
                 f'The {row.name} model has static skill. Leave out `drift`, or use `model="glicko"`.'
             )
-        if not row.dynamic or model.drift == 0 or log.times is None:
+        if (
+            isinstance(log, Games)
+            and log.votes
+            and not (model.drift or model.dynamics or "drift" in self.priors)
+        ):
+            self.notes += ["What is voted on does not change, so skill is static whatever the dates."] * (
+                log.times is not None
+            )
+        elif not row.dynamic or model.drift == 0 or log.times is None:
             if model.dynamics:
                 raise InputError("`dynamics` needs skill that moves: a log with dates, and a drift above 0.")
             self.notes += ["The log has no dates, so skill is treated as static."] * (log.times is None)

@@ -143,6 +143,7 @@ TERMS: tuple[Term, ...] = (
                 Prior(0, 150),
                 "points by which the first season's players lead those who joined later",
                 joins="late joiners",
+                offsets="growth",
                 evidence=STRONG,
             ),
         ),

@@ -9,7 +9,7 @@ from foosrank_pp.records.ordering import reduced
 from foosrank_pp.specs.design import sign_of_side
 from foosrank_pp.support.arrays import Floats
 
-_OPENING_GAMES, _OPENINGS_BEFORE = 10, 10
+_OPENING_GAMES = 10
 _MOST_PLAYERS, _MOST_MODES, _GAMES_FOR_TIERS = 2000, 6, 10
 # Of the normalised Laplacian: about twice the share of games that cross the schedule's narrowest place.
 _SLOW = 0.1
@@ -19,10 +19,10 @@ _SORTED_SHARE = 0.9
 
 
 def experience(log: Log) -> dict[str, float]:
-    """For those who were there when the log began, a guess at the games that they had played before.
+    """For those who were there when the log began, the fewest games that they can have played before.
 
-    The opening lasts until those seen so far have ten games each. The busier a player was then, the longer
-    their past.
+    The opening lasts until those seen so far have ten games each. Their past is taken to be as long,
+    and shared out alike; learning lengthens it.
     """
     seen = np.zeros(len(log.members))
     seen[np.unique(log.members, return_index=True)[1]] = 1
@@ -31,8 +31,8 @@ def experience(log: Log) -> dict[str, float]:
     full = np.flatnonzero(counts.cumsum() >= _OPENING_GAMES * seen.cumsum())
     opening = days <= min(days[full[0]] if len(full) else days[-1], days[len(days) // 5])
     played = np.bincount(log.members, counts * opening)
-    played *= _OPENINGS_BEFORE * _OPENING_GAMES / played[played > 0].mean()
-    return {log.players[player]: float(round(played[player])) for player in np.flatnonzero(played)}
+    played *= _OPENING_GAMES / played[played > 0].mean()
+    return {log.players[player]: round(float(played[player]), 2) for player in np.flatnonzero(played)}
 
 
 def slow_modes(log: Log) -> list[tuple[float, Floats]]:

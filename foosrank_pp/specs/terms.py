@@ -45,6 +45,8 @@ class Parameter:
     """The log Bayes factor that it needs to stay in a model that the user left open; None always stays."""
     one_sided: bool = field(default=False, compare=False)
     """A negative estimate is no evidence: getting better with absence only reflects who plays whom."""
+    offsets: str | None = field(default=None, compare=False)
+    """While that parameter is clearly positive, a negative estimate only corrects it, and is no evidence."""
     is_sd: bool = field(default=True, compare=False)
     """For a positive parameter: whether it acts through its square."""
     costly: bool = field(default=False, compare=False)

@@ -7,7 +7,6 @@ import numpy as np
 import pymc as pm
 import pytensor
 import pytest
-from foosrank_pp.reference.learning.selection import learn
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
@@ -17,6 +16,7 @@ from foosrank_pp.backend import compiling
 from foosrank_pp.backend.fingerprints import fingerprint
 from foosrank_pp.declarations import quick
 from foosrank_pp.declarations.build import declare
+from foosrank_pp.reference.learning.selection import learn
 from foosrank_pp.sampling import backend, coordinates, stretching
 from foosrank_pp.specs.outcome_rows import OUTCOME_ROWS
 from foosrank_pp.specs.registry import DYNAMICS

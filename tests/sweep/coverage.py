@@ -65,11 +65,7 @@ def coverage(name, engine, leagues=None):
 if __name__ == "__main__":
     for name in sys.argv[2:] or REGIMES:
         for engine in sys.argv[1].split(",") if sys.argv[1:] else ENGINES:
-            import time
-
-            t = time.process_time()
             found = coverage(name, engine)
-            sys.stdout.write(f"{time.process_time() - t:.0f}s ")
             settings = ", ".join(f"{setting} ×{ratio:.2f}" for setting, ratio in found.settings.items())
             line = f"{name:28}{engine:8}{found.share:.1%} ± {found.error:.1%}  {settings}"
             sys.stdout.write(f"{line}  {len(found.failures)} failed {found.failures[:1]}\n")

@@ -163,5 +163,5 @@ def league(regime, seed):
     if regime.weights:
         frame["weight"] = rng.choice(regime.weights, len(frame))
     if regime.days:
-        frame["date"] = np.datetime64("2025-01-06") + days
+        frame["date"] = (20_000 + days).astype("datetime64[D]")
     return frame, pd.Series(history[-1], names), {name: truths[name] for name in regime.truths}

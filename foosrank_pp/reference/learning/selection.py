@@ -73,12 +73,15 @@ def _unsupported(estimate: Estimate, needed: Mapping[str, float]) -> list[str]:
     """Those with less than the evidence needed, weakest first; each is judged without those before it."""
     specification, absent = estimate.specification, _absences(estimate)
     scores, covariance, dropped = estimate.scores, estimate.covariance, list[str]()
+    errors = (scores - absent) / np.sqrt(np.diag(covariance))
+    clear = {name for name, size in zip(specification.learned, errors, strict=True) if size > 2}
     while True:
         shortfalls = {}
         for index, (name, prior) in enumerate(specification.learned.items()):
             if name in needed and name not in dropped:
                 lead = scores[index] - absent[index]
-                lead = max(lead, 0) if prior.positive or specification.about[name].one_sided else lead
+                about = specification.about[name]
+                lead = max(lead, 0) if prior.positive or about.one_sided or about.offsets in clear else lead
                 shortfalls[index, name] = needed[name] - _savage_dickey(
                     lead, covariance[index, index], absent[index]
                 )
@@ -110,6 +113,25 @@ def _selected(learner: _Learner, best: Estimate, joint: bool) -> Estimate:
         loss, simpler = learner.forecast_loss(best), learner.without(best, [name], best.joint)
         best = simpler if learner.forecast_loss(simpler) <= loss else best
     return learner.without(best, [], joint)
+
+
+def _with_longer_pasts(learner: _Learner, best: Estimate) -> Estimate:
+    """Those who were there when the log began get as much experience as the games bear out."""
+    for _ in range(2):
+        specification = best.specification
+        terms = tuple(
+            replace(term, constants={**term.constants, "experience": {k: 4 * n for k, n in past.items()}})
+            if (past := term.constants.get("experience"))
+            else term
+            for term in specification.terms
+        )
+        if terms == specification.terms:
+            break
+        longer = learner.estimate(replace(specification, terms=terms), best.values, best.joint)
+        if longer.log_evidence <= best.log_evidence:
+            break
+        best = longer
+    return best
 
 
 def _with_light_weights(log: Log, specification: Specification) -> Log | None:
@@ -154,6 +176,7 @@ def _learn(log: Log, specification: Specification, joint: bool) -> Estimate:
     whole = specification.without([n for n in specification.optional if n.partition("[")[0] not in stems])
     if len(whole.parameters) > len(best.specification.parameters):
         best = learner.estimate(whole, best.values, joint)
+    best = _with_longer_pasts(learner, best)
     support = {
         name: best.log_evidence - learner.without(best, [name], best.joint).log_evidence
         for name in best.specification.learned
