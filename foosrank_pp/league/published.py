@@ -20,6 +20,7 @@ from foosrank_pp.league.ladder import LiveLadder
 from foosrank_pp.league.reasons import RECENT_GAMES
 from foosrank_pp.league.replay import NO_GAME, as_entries, pulls, replay
 from foosrank_pp.league.roll import HIDDEN, Roll
+from foosrank_pp.league.scoring import LIMITS
 from foosrank_pp.league.settings import Season, Settings, read_settings
 from foosrank_pp.league.stakes import event_stakes, game_stakes
 from foosrank_pp.league.tables import PlayerRecord, SeasonTable
@@ -279,7 +280,9 @@ class Published:
         return [s for s in self.settings.seasons if s.pull and day and last and last < s.start <= day]
 
     def _replay(self, log: Log | None, forfeits: Flags) -> tuple[LiveLadder, pd.DataFrame]:
-        start = {name: (own.rating, own.sd) for name, own in self.roll.start.items()}
+        start = {
+            name: (own.rating, max(own.sd, LIMITS["prior_sd"][0])) for name, own in self.roll.start.items()
+        }
         ladder = LiveLadder(start=start, **asdict(self.settings.scoring))
         if log is None:
             return ladder, as_entries([])

@@ -1,73 +1,151 @@
-"""What the page needs to forecast any line-up offline.
+"""What the page needs to forecast any fixture offline, as `predict` would.
 
-Skills are summarised as a joint normal. A difference in skill becomes a result through the fit's own curve,
-tabulated, so the page knows no outcome by name. The correlations are exact for a club. A larger league keeps
-their leading factors, and what those miss for pairs who have played together.
+Every part of the forecast is an item of one joint normal: first the board's players, then their offsets, then
+what each value of a column adds. The page adds items up and averages the fit's own curve, tabulated, so it
+knows no term or outcome by name. The correlations are exact for a club. A larger league keeps their leading
+factors, and what those miss for the pairs where it matters most.
 """
 
 import math
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from foosrank_pp.records.columns import levels_of
 from foosrank_pp.records.groups import group_of_player
-from foosrank_pp.records.logs import Log
+from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.records.scale import ELO_POINTS
 from foosrank_pp.results.fit import Fit
+from foosrank_pp.results.parts import Condition, Offsets, Parts
 from foosrank_pp.support.arrays import Floats, Integers
 
-_MOST_LOADINGS, _FEWEST_FACTORS = 40_000, 2
-_LOADING_UNIT = 1000
+_MOST_LOADINGS, _FEWEST_FACTORS = 40_000, 4
+_UNIT = 1000
 _MOST_DRAWS, _CELLS = 4000, 10_000_000
-_WEAKEST_LINK = 0.15
-_CURVE_STEPS = 400
+# A covariance below this, in squared points, moves no chance by a tenth of a point.
+_WEAKEST_LINK = 200.0
+_REGULARS, _MOST_LINKS = 400, 30_000
+_CURVE_STEPS, _PACE_STEPS = 300, 2
+
+
+class _Items:
+    def __init__(self, draws: int, columns: int) -> None:
+        self._kept = slice(None, None, math.ceil(draws / np.clip(_CELLS // columns, 200, _MOST_DRAWS)))
+        self.means: list[float] = []
+        self.owners: list[int] = []
+        self.draws: list[Floats] = []
+
+    def add(self, draws: Floats, owners: Any = -1) -> list[int]:
+        first = len(self.means)
+        self.means += draws.mean(axis=0, dtype=float).tolist()
+        self.owners += np.broadcast_to(owners, draws.shape[1]).tolist()
+        self.draws.append(draws[self._kept].astype(float))
+        return list(range(first, len(self.means)))
+
+    def add_unless(self, draws: Floats, neutral: float = 0.0, unit: float = 1.0) -> list[int] | None:
+        return None if np.allclose(draws, neutral, atol=1e-6) else self.add(unit * draws)
 
 
 def odds_data(fit: Fit, board: pd.DataFrame, shift: float) -> dict[str, Any]:
-    """By row of the board. `expected` and `doubt` there describe players whom the fit does not know."""
-    log = fit.games
+    """`expected` and `doubt` on the board describe players whom the fit does not know."""
+    log, parts = fit.games, Parts(fit)
     players = pd.Index(log.players).get_indexer(pd.Index(board["player"]))
-    known = players >= 0
-    draws = fit.draws("rating")
-    mean, sd = np.zeros((2, len(board)))
-    mean[known] = draws.mean(axis=0, dtype=float)[players[known]] + shift
-    draws = draws[:: math.ceil(len(draws) / np.clip(_CELLS // draws.shape[1], 200, _MOST_DRAWS))]
-    # The league's level cancels from every forecast, and would take up a factor.
-    relative = (draws - draws.mean(axis=1, keepdims=True, dtype=float))[:, players[known]]
-    sd[known] = np.maximum(relative.std(axis=0), 1e-3)
+    known, skills, offsets = players >= 0, fit.draws("rating"), parts.offsets()
+    items = _Items(len(skills), skills.shape[1] + sum(len(each.labels) for each in offsets))
+    # The level of those who play now cancels from every forecast, and would take up a factor.
+    regulars = np.lexsort((-log.games_played, log.days[-1] - log.days[log.last_game] > 365))[:_REGULARS]
+    level = skills[:, regulars].mean(axis=1, keepdims=True, dtype=float)
+    items.add((skills[:, players] - (level - level.mean()) + shift) * known, np.arange(len(board)))
+    row_of = {name: row for row, name in enumerate(board["player"])}
+    found = {
+        "offsets": [_offsets(each, items, row_of) for each in offsets],
+        "conditions": [_condition(each, items, log, players) for each in parts.conditions()],
+        "home": isinstance(log, Games) and items.add_unless(parts.home()),
+        "shortHanded": isinstance(log, Games) and items.add_unless(parts.short_handed()),
+    }
+    mean, centred = np.array(items.means), np.hstack(items.draws)
+    centred -= centred.mean(axis=0)
+    sd = np.maximum(centred.std(axis=0), 1e-3)
+    scores = centred / sd / math.sqrt(len(centred))
     if not known.all():
-        mean[~known], sd[~known] = board.loc[~known, ["expected", "doubt"]].to_numpy().T
-    scores = np.zeros((len(draws), len(board)))
-    scores[:, known] = (relative - relative.mean(axis=0)) / sd[known] / math.sqrt(len(draws))
-    factors = _factors(scores)
-    step = (np.ptp(mean) + 8 * sd.max() + ELO_POINTS) / _CURVE_STEPS
-    curve = fit.result_curve(step * np.arange(-_CURVE_STEPS, _CURVE_STEPS + 1))
-    return {
+        strangers = np.flatnonzero(~known)
+        mean[strangers], sd[strangers] = board.loc[~known, ["expected", "doubt"]].to_numpy().T
+    owners, regular_rows = np.array(items.owners), np.flatnonzero(np.isin(players, regulars))
+    factors = _factors(scores, np.where(np.isin(owners, [-1, *regular_rows]), 1.0, 0.2))
+    pairs = np.vstack([_team_mates(log, players), _kindred(owners, regular_rows)])
+    pace = np.where(known, parts.paces.mean(axis=0)[players], 0.0)
+    pace_step, others = np.abs(pace).max() * 2 / _PACE_STEPS, np.abs(mean[len(board) :])
+    reach = (
+        np.ptp(mean[: len(board)])
+        + 8 * sd[: len(board)].max()
+        + ELO_POINTS
+        + min(2 * others.max(initial=0), 2000)
+    )
+    differences = reach * np.linspace(-1, 1, 2 * _CURVE_STEPS + 1)
+    paces = pace_step * np.arange(-_PACE_STEPS, _PACE_STEPS + 1) if pace_step else [0.0]
+    return found | {
         "mean": mean.round(1).tolist(),
         "sd": sd.round(1).tolist(),
-        "factors": (factors * _LOADING_UNIT).round().astype(int).tolist(),
-        "unit": _LOADING_UNIT,
-        "links": _links(scores, factors, _team_mates(log, players)),
+        "factors": (factors * _UNIT).round().astype(int).tolist(),
+        "unit": _UNIT,
+        "links": _links(scores, factors, sd, np.unique(pairs, axis=0)),
         "groups": np.where(known, group_of_player(log)[players], -1).tolist(),
-        "curve": curve.round(5).tolist(),
-        "step": float(step),
-        "side": fit.side_advantage,
-        "shortHanded": fit.short_handed_cost,
+        "curves": [parts.chances(differences, at).round(4).tolist() for at in paces],
+        "step": float(reach / _CURVE_STEPS),
+        "pace": (pace / pace_step).round(3).tolist() if pace_step else None,
         "luck": ELO_POINTS / math.log(10),
     }
 
 
-def _factors(scores: Floats) -> Floats:
-    """Loadings whose products come nearest to the correlations, `scores.T @ scores`."""
-    draws, players = scores.shape
-    count = min(draws, players, max(_MOST_LOADINGS // max(players, 1), _FEWEST_FACTORS))
+def _offsets(offsets: Offsets, items: _Items, row_of: dict[str, int]) -> dict[str, Any]:
+    """Keyed by a row and a level, or by the two rows of a partnership."""
+    keys, columns = list[tuple[int, Any]](), []
+    for column, (player, other) in enumerate(offsets.labels):
+        if player in row_of and (offsets.column or other in row_of):
+            low, high = (row_of[player], other) if offsets.column else sorted((row_of[player], row_of[other]))
+            keys.append((low, high))
+            columns.append(column)
+    found = items.add(offsets.draws[:, columns], [row for row, _ in keys])
+    return {
+        "column": offsets.column,
+        "first": found[0] if found else 0,
+        "keys": [f"{row} {other}" for row, other in keys],
+        "unseen": round(offsets.unseen, 1),
+    }
+
+
+def _condition(condition: Condition, items: _Items, log: Log, players: Integers) -> dict[str, Any]:
+    """With the value that it last had: in any game, or for each row."""
+    numeric = not isinstance(condition.values[0], str)
+    seen = (log.side_columns if condition.by_side else log.game_columns)[condition.name]
+    cells = pd.to_numeric(pd.Series(seen)) if numeric else pd.Series(levels_of(seen))
+    if condition.by_side:
+        latest = cells.iloc[log.side_of_member].groupby(log.members).last().reindex(players)
+    else:
+        latest = cells.dropna().tail(1)
+    return {
+        "name": condition.name,
+        "bySide": condition.by_side,
+        "numeric": numeric,
+        "values": condition.values,
+        "latest": [None if pd.isna(value) else f"{value:.6g}" if numeric else value for value in latest],
+        "points": items.add_unless(condition.points),
+        "factors": items.add_unless(condition.factors, 1.0, _UNIT),
+    }
+
+
+def _factors(scores: Floats, importance: Floats) -> Floats:
+    """Loadings whose products come nearest to the correlations, `scores.T @ scores`, where they matter."""
+    (draws, items), weighted = scores.shape, scores * importance
+    count = min(draws, items, max(_MOST_LOADINGS // max(items, 1), _FEWEST_FACTORS))
     # A random range finder (Halko, Martinsson and Tropp 2011), which is exact when it keeps every direction.
-    basis = np.random.default_rng(0).standard_normal((players, min(count + 10, players)))
+    basis = np.random.default_rng(0).standard_normal((items, min(count + 10, items)))
     for _ in range(4):
-        basis = np.linalg.qr(scores.T @ (scores @ basis))[0]
-    _, sizes, turns = np.linalg.svd(scores @ basis, full_matrices=False)
-    loadings: Floats = (basis @ turns.T * sizes)[:, :count]
+        basis = np.linalg.qr(weighted.T @ (weighted @ basis))[0]
+    directions = np.linalg.svd(weighted @ basis, full_matrices=False)[0]
+    loadings: Floats = scores.T @ directions[:, :count]
     return loadings
 
 
@@ -82,7 +160,19 @@ def _team_mates(log: Log, players: Integers) -> Integers:
     return pairs[["row_x", "row_y"]].drop_duplicates().to_numpy(np.int64)
 
 
-def _links(scores: Floats, factors: Floats, pairs: Integers) -> list[tuple[int, int, float]]:
-    by_player = np.ascontiguousarray(scores.T)
-    missed = ((a, b, by_player[a] @ by_player[b] - factors[a] @ factors[b]) for a, b in pairs.tolist())
-    return [(a, b, round(float(rest), 3)) for a, b, rest in missed if abs(rest) > _WEAKEST_LINK]
+def _kindred(owners: Integers, regulars: Integers) -> Integers:
+    """Pairs of items with one owner, as a skill and its offsets have, and pairs of regulars."""
+    items = pd.DataFrame({"owner": owners, "item": range(len(owners))}).groupby("owner").head(_REGULARS)
+    pairs = items.merge(items, on="owner").query("item_x < item_y")[["item_x", "item_y"]].to_numpy(np.int64)
+    return np.vstack([pairs, np.array(list(combinations(regulars, 2)), np.int64).reshape(-1, 2)])
+
+
+def _links(scores: Floats, factors: Floats, sd: Floats, pairs: Integers) -> list[tuple[int, int, float]]:
+    """The correlations that the factors miss most."""
+    by_item = np.ascontiguousarray(scores.T)
+    missed = np.array([by_item[a] @ by_item[b] - factors[a] @ factors[b] for a, b in pairs.tolist()])
+    size = np.abs(missed) * sd[pairs].prod(axis=1)
+    # Smaller correlations than this are mostly the noise of the draws.
+    real = (size > _WEAKEST_LINK) & (np.abs(missed) > 3 / math.sqrt(len(scores)))
+    chosen = np.sort(np.flatnonzero(real)[np.argsort(-np.abs(missed[real]))[:_MOST_LINKS]])
+    return [(int(pairs[n, 0]), int(pairs[n, 1]), round(float(missed[n]), 3)) for n in chosen]

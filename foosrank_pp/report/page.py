@@ -24,13 +24,13 @@ from foosrank_pp.support.files import PathLike, replacing, without_folders
 
 SCRIPTS = (
     "common", "tables", "search", "games", "odds", "chart",
-    "board", "player", "compare", "forecast", "history", "routes",
+    "board", "conditions", "player", "compare", "forecast", "history", "routes",
 )  # fmt: skip
 """They are joined into one module, so each may use those before it."""
 
 
 def write_ratings(fit: Fit, path: PathLike, title: str | None) -> list[Check]:
-    return write_page("ratings.html", rating_page(fit.shown()), fit.warnings, path, title, SCRIPTS)
+    return write_page("ratings.html", rating_page(fit), fit.warnings, path, title, SCRIPTS)
 
 
 def write_page(

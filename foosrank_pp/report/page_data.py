@@ -80,10 +80,12 @@ def games_data(cast: Cast) -> dict[str, Any]:
     }
 
 
-def paths_data(fit: Fit, cast: Cast, favoured: "pd.Series[str]", shift: float) -> list[list[list[int]]]:
+def paths_data(
+    fit: Fit, cast: Cast, favoured: "pd.Series[str]", shift: float, digits: int
+) -> list[list[Any]]:
     """For each row: points of day, rating, low and high. Only the longest paths are thinned."""
     history = careers(fit, fit.leaderboard())
-    points = (history[["rating", "low", "high"]] + shift).round().astype(int)
+    points = (history[["rating", "low", "high"]] + shift).round(digits)
     points.insert(0, "day", (history["date"] - pd.Timestamp(0)).dt.days)
     paths = dict(iter(points.groupby(history["player"])))
     lengths = np.array([len(path) for path in paths.values()])
@@ -92,6 +94,8 @@ def paths_data(fit: Fit, cast: Cast, favoured: "pd.Series[str]", shift: float) -
         most -= 1
     limits = dict.fromkeys(favoured, _MOST_POINTS)
     return [
-        thinned(paths[name], limits.get(name, most)).to_numpy().tolist() if name in paths else []
+        [numbers(point, digits) for point in thinned(paths[name], limits.get(name, most)).to_numpy()]
+        if name in paths
+        else []
         for name in cast.names
     ]

@@ -19,6 +19,7 @@ from foosrank_pp.report.terms import shown_terms, terms_data
 from foosrank_pp.report.topics import Picture, rating_topics
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.results.leaderboard import FEW_EVENTS, FEW_GAMES, IDLE_DAYS
+from foosrank_pp.specs.registry import LOGITS_PER_POINT
 
 type Standing = list[list[float]]
 """For each player shown: their row and rank, and from a fit their range of ranks and chance of first."""
@@ -52,23 +53,25 @@ def shared_content(
     fit: Fit, board: pd.DataFrame, cast: Cast, standing: Callable[[bool, bool], Standing], shift: float = 0.0
 ) -> dict[str, Any]:
     """What a league's page has too. `board` gives the rows, with the fit's ratings plus `shift`."""
-    log, replays = fit.games, predictive(fit)
+    in_points, in_logits = fit.shown(), fit.specification.scale == "logit"
+    log, replays, digits = fit.games, predictive(in_points), 2 * in_logits
     rated = board[board["rating"].notna()]
     front, noun = leaders(rated, MATRIX_PLAYERS), "event" if isinstance(log, Placings) else "game"
-    surprises, hindsight = upsets(fit, replays.forecasts, _UPSETS)
+    surprises, hindsight = upsets(in_points, replays.forecasts, _UPSETS)
     moving = fit.specification.skill_period is not None and cast.dated
-    views, odds = dict(_views(board, standing)), odds_data(fit, board, shift)
+    views, odds = dict(_views(board, standing)), odds_data(in_points, board, shift)
     matrix = _better_matrix(fit, list(front["player"])) if len(front) > 1 else None
     about = {
         "names": cast.names,
         "standIns": cast.stand_ins,
-        **{column: numbers(board[column]) for column in ("rating", "low", "high")},
+        **{column: numbers(board[column], digits) for column in ("rating", "low", "high")},
         "idle": board["idle"].astype(int).tolist(),
         "few": board["few_games"].astype(int).tolist(),
         "views": views,
         "leaders": front.index[:HISTORY_PLAYERS].tolist(),
         "titles": [],
-        "digits": 0,
+        "digits": digits,
+        "perPoint": LOGITS_PER_POINT if in_logits else 1,
         "noun": noun,
         "placings": isinstance(log, Placings),
         "draws": isinstance(log, Games) and bool((log.result == 0).any()),
@@ -85,18 +88,18 @@ def shared_content(
         "firstRows": _FIRST_ROWS,
         "colours": COLOURS,
     }
-    paths = paths_data(fit, cast, leaders(rated, _FIRST_ROWS)["player"], shift) if moving else []
+    paths = paths_data(fit, cast, leaders(rated, _FIRST_ROWS)["player"], shift, digits) if moving else []
     terms = shown_terms(fit, cast)
     return {
         "title": _title(log),
-        "fit": fit,
+        "fit": in_points,
         "cast": cast,
         "noun": noun,
         "span": None if log.times is None else pd.to_datetime(log.times[[0, -1]]),
         "board": board,
         "rows": list(board.itertuples()),
         "views": views,
-        "limits": {"few": _few(log), "idle": IDLE_DAYS, "newcomer": NEWCOMER_RATING},
+        "limits": {"few": _few(log), "idle": IDLE_DAYS},
         "moving": moving,
         "idle_lines": _IDLE_LINES,
         "still_history": None,
@@ -104,9 +107,18 @@ def shared_content(
         "played": Cast(log, cast.names, cast.unlisted),
         "upsets": surprises,
         "hindsight": hindsight,
-        "topics": rating_topics(fit, replays),
+        "topics": rating_topics(in_points, replays),
         "terms": terms,
-        "parameters": fit.parameters(),
+        "parameters": in_points.parameters(),
+        "shown": f"{{:z.{digits}f}}".format,
+        "per_point": about["perPoint"],
+        "origin": _origin(fit),
+        "ranked_by": [
+            *dict.fromkeys(
+                [each["column"] for each in odds["offsets"] if each["column"]]
+                + [each["name"] for each in odds["conditions"] if each["bySide"]]
+            )
+        ],
         "data": {
             "board": about,
             "games": games_data(cast),
@@ -123,6 +135,18 @@ def _better_matrix(fit: Fit, players: list[str]) -> pd.DataFrame:
     above = np.triu(np.floor(100 * chances.to_numpy() + 0.5), 1)
     percents = above + np.tril(100 - above.T, -1) + 50 * np.eye(len(players))
     return pd.DataFrame(percents / 100, chances.index, chances.columns)
+
+
+def _origin(fit: Fit) -> str:
+    anchor, in_logits = fit.specification.anchor, fit.specification.scale == "logit"
+    who = (
+        "Newcomers start at"
+        if anchor is None
+        else "The league's average is"
+        if anchor == "league"
+        else f"{anchor} is held at"
+    )
+    return f"Ratings are in logits. {who} 0." if in_logits else f"{who} {NEWCOMER_RATING:.0f}."
 
 
 def _few(log: Log) -> int:

@@ -263,22 +263,6 @@ class Result(Prospects, Competitions):
         return self._outcome.results(np.asarray(differences, float), self._matchup(1, 1).values, ending)
 
     @property
-    def side_advantage(self) -> float:
-        """The points that playing at home is now worth; 0 where the model has no such thing."""
-        if not isinstance(self.games, Games):
-            return 0.0
-        home, away = (
-            self._prospect(self._typical([["a"], ["b"]], neutral), own_terms=False)
-            for neutral in (False, True)
-        )
-        return float(np.mean(home.draws[:, 0] - away.draws[:, 0]))
-
-    @property
-    def short_handed_cost(self) -> float:
-        """The points that playing a player short costs."""
-        return self._matchup(1, 1).shift - self._matchup(1, 2).shift
-
-    @property
     def _outcome(self) -> Outcome:
         # Between two entrants, Plackett-Luce is Elo's curve.
         return OUTCOMES.get(self.specification.outcome, OUTCOMES["logistic"])

@@ -9,7 +9,7 @@ import foosrank_pp as fr
 
 if "CI" not in os.environ and find_spec("playwright") is None:
     # These need `uv sync --group browser`.
-    collect_ignore = ["test_browser.py", "test_league_page.py"]
+    collect_ignore = ["test_browser.py", "test_league_page.py", "test_odds.py"]
 
 
 @pytest.fixture(scope="session")

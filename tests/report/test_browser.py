@@ -141,16 +141,6 @@ def test_any_two_players_can_be_compared(visit, crowd_page, crowd_fit):
     assert texts(page, "#compare .picking bdi") == [a, b]
 
 
-def test_an_events_forecast_is_the_fits(visit, tmp_path):
-    games = fr.simulate("placings", seed=1, players=8, games=30, days=30).games
-    fit = fr.fit(games, engine="laplace", seed=1, prior_sd=200, drift=0)
-    fr.write_report(fit, tmp_path / "page.html")
-    page = visit(tmp_path / "page.html", 360, "#forecast/Arlo/Bina/Cato/Dara")
-    wins = fit.predict_places(texts(page, "#chances tbody bdi"))[1]
-    shown = [float(text.strip("<>%")) / 100 for text in texts(page, "#chances tbody td:nth-child(2)")]
-    assert (len(shown), shown) == (4, pytest.approx(wins.tolist(), abs=0.025))
-
-
 def test_hostile_names_are_only_text(visit, hostile_fit, hostile_names, tmp_path):
     fr.write_report(hostile_fit, tmp_path / "page.html", title="</title><img src=x>")
     page = visit(tmp_path / "page.html", 360)
@@ -168,17 +158,20 @@ def test_hostile_names_are_only_text(visit, hostile_fit, hostile_names, tmp_path
     assert set() < set(texts(page, "#upsets bdi")) <= set(hostile_names)
 
 
-def test_every_term_is_shown_in_points_and_a_player_sees_their_own(visit, tmp_path):
+def test_a_page_keeps_the_fits_scale_and_anchor_and_a_player_sees_their_own(visit, tmp_path):
     games = fr.simulate("glicko", seed=1, players=6, games=80, days=30).games.to_frame()
     games = games.assign(table=["<b>old", "new"] * 40, heat=range(80))
     terms = {"skill_by": ["table"], "effect": ["heat"], "scale": "logit", "anchor": "league"}
     fit = fr.fit(games, engine="laplace", seed=1, prior_sd=200, drift=0, **terms)
     fr.write_report(fit, tmp_path / "page.html")
-    page, in_points = visit(tmp_path / "page.html", 360, "#terms"), fit.shown().terms()
-    assert texts(page, "#terms h3") == [name.capitalize() for name in in_points]
-    assert page.locator("#terms tbody tr").count() == sum(map(len, in_points.values()))
+    page, in_logits = visit(tmp_path / "page.html", 360, "#terms"), fit.terms()
+    assert texts(page, "#terms h3") == [name.capitalize() for name in in_logits]
+    assert page.locator("#terms tbody tr").count() == sum(map(len, in_logits.values()))
     page.click("#terms a:has-text('Arlo') >> nth=0")
-    own, tiles = in_points["table"].query("player == 'Arlo'"), "#player .part .tiles"
+    own, tiles = in_logits["table"].query("player == 'Arlo'"), "#player .part .tiles"
     expect(page.locator(f"{tiles} dt")).to_have_text(list(own["level"]))
     shown = [float(text.replace("−", "-")) for text in texts(page, f"{tiles} b")]
-    assert shown == pytest.approx(own["mean"].tolist(), abs=0.5)
+    assert shown == pytest.approx(own["mean"].tolist(), abs=0.005)
+    board = fit.leaderboard()
+    assert texts(page, "#leaderboard tbody td b") == [f"{x:.2f}".replace("-", "−") for x in board["rating"]]
+    assert "The league's average is 0" in page.text_content("#leaderboard")

@@ -28,7 +28,10 @@ def chances(page):
 @pytest.mark.parametrize("scripts", [True, False])
 def test_the_board_and_the_seasons_are_the_ladders(visit, published, scripts):
     league, _, path = published
-    page, board = visit(path, view="#seasons", java_script_enabled=scripts), league.board().sort_values("rank")
+    page, board = (
+        visit(path, view="#seasons", java_script_enabled=scripts),
+        league.board().sort_values("rank"),
+    )
     assert page.locator("#leaderboard tbody bdi").all_text_contents() == list(board["player"])
     shown = [list(map(number, row[2:6])) for row in rows(page, "#leaderboard tbody tr")]
     assert shown == board[["rating", "change", "wins", "losses"]].round().to_numpy().tolist()

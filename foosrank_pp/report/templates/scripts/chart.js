@@ -28,19 +28,19 @@ function multiples(step, from, to) {
 }
 
 function roundStep(least) {
-  const power = 10 ** Math.floor(Math.log10(Math.max(least, 1)));
+  const power = 10 ** Math.floor(Math.log10(Math.max(least, 0.01)));
   return [1, 2, 5, 10].find((factor) => factor * power >= least) * power;
 }
 
 function timeTicks(from, to, most) {
   const gap = (to - from) / most;
-  if (!data.dated) return multiples(roundStep(gap), from, to).map((time) => [time, String(time)]);
+  if (!data.dated) return multiples(roundStep(Math.max(gap, 1)), from, to).map((time) => [time, String(time)]);
   if (gap <= 14) {
     const step = [1, 2, 7, 14].find((days) => days >= gap);
     return multiples(step, from, to).map((day) => [day, timeText(day).replace(/ \d+$/, "")]);
   }
   const monthOf = (day) => 12 * dateOf(day).getUTCFullYear() + dateOf(day).getUTCMonth();
-  const step = [1, 2, 3, 6].find((months) => 30.5 * months >= gap) ?? 12 * roundStep(gap / 365);
+  const step = [1, 2, 3, 6].find((months) => 30.5 * months >= gap) ?? 12 * roundStep(Math.max(gap / 365, 1));
   return multiples(step, monthOf(from - 1) + 1, monthOf(to))
     .map((month) => Date.UTC(Math.floor(month / 12), month % 12) / DAY)
     .map((day) => [day, step < 12 ? monthText(day) : String(dateOf(day).getUTCFullYear())]);
@@ -51,7 +51,7 @@ function readingOf({ points, stepped }, time) {
   const at = points.findLastIndex((point) => point[0] <= time);
   const [before, after] = [points[at], (!stepped && points[at + 1]) || points[at]];
   const share = (time - before[0]) / (after[0] - before[0] || Infinity);
-  const [, rating, low, high] = before.map((value, n) => Math.round(value + share * (after[n] - value)));
+  const [, rating, low, high] = before.map((value, n) => ratingText(value + share * (after[n] - value)));
   const stopped = time > points.at(-1)[0] && data.dated ? `, in ${monthText(before[0])}` : "";
   return rating + (low === undefined ? "" : ` (${low}–${high})`) + stopped;
 }
@@ -74,7 +74,7 @@ function chartOf(wanted) {
   const points = series.flatMap((each) => each.points);
   const extent = (values) => values.reduce(([low, high], value) => [Math.min(low, value), Math.max(high, value)], [Infinity, -Infinity]);
   const [first, last] = extent(points.map((point) => point[0]));
-  const [lowest, highest] = extent(points.flatMap((point) => point.slice(1))).map((end, n) => end + (n ? 10 : -10));
+  const [lowest, highest] = extent(points.flatMap((point) => point.slice(1))).map((end, n) => end + (n ? 10 : -10) * data.perPoint);
   const slider = html("input", { type: "range", min: first, max: last, value: last, "aria-label": "Read the chart at", oninput: read });
   const [canvas, cursor, when] = [html("div", { class: "canvas" }), svg("path", { class: "cursor" }), html("b")];
   const readings = series.map(() => html("span", { class: "reading" }));
@@ -96,14 +96,14 @@ function chartOf(wanted) {
     [width, height] = [canvas.clientWidth, canvas.clientHeight];
     const across = multiples(roundStep((highest - lowest) / 7), lowest, highest).map((rating) => [
       svg("path", { class: "grid", d: `M${MARGIN.left},${y(rating)}H${x(last)}` }),
-      svg("text", { x: MARGIN.left - 6, y: y(rating) + 4, "text-anchor": "end" }, String(rating)),
+      svg("text", { x: MARGIN.left - 6, y: y(rating) + 4, "text-anchor": "end" }, ratingText(rating)),
     ]);
     const upright = timeTicks(first, last, width / 90).map(([time, label]) => [
       svg("path", { class: "grid", d: `M${x(time)},${MARGIN.top}V${y(lowest) + 4}` }),
       svg("text", { x: Math.min(x(time), width - 3.6 * label.length), y: height - 5, "text-anchor": "middle" }, label),
     ]);
     const about = { role: "img", "aria-label": "Ratings over time. The slider below reads them out." };
-    fill(canvas, svg("svg", { width, height, ...about }, across, upright, series.map((each) => drawSeries(each, x, y)), cursor));
+    fill(canvas, svg("svg", { width, height, viewBox: `0 0 ${width} ${height}`, ...about }, across, upright, series.map((each) => drawSeries(each, x, y)), cursor));
     read();
   }
 

@@ -61,6 +61,9 @@ const timeText = (time) => (data.dated ? `${dateOf(time).getUTCDate()} ${monthTe
 // Each of its parts is a list of players: #forecast/Ann&Bo/Cy&Di.
 const address = (view, ...parts) =>
   [`#${view}`, ...parts.map((rows) => rows.map((row) => encodeURIComponent(data.names[row])).join("&"))].join("/");
+// After a question mark come a fixture's conditions: #forecast/Ann/Bo?home&surface=Clay.
+const givenNow = () => new URLSearchParams(location.hash.split("?").slice(1).join("?"));
+const withGiven = (hash, given = givenNow()) => hash.split("?")[0] + (String(given) && `?${given}`);
 const nameOf = (row) => html("bdi", {}, data.names[row]);
 const linkTo = (row) => (row < 0 ? html("i", {}, html("bdi", {}, data.standIns[-1 - row])) : html("a", { href: address("player", [row]) }, nameOf(row)));
 const teamOf = (rows) => joined(rows.map(linkTo), " & ");

@@ -6,7 +6,7 @@ const setUpCompare = once(() => {
   $$("#compare .picker").forEach((holder, n) =>
     makePicker(holder, (row) => {
       if (compared[1 - n] === row) return [nameOf(row), " is already on the other side."];
-      restate(address("compare", ...compared.with(n, row).map((each) => present([each]))));
+      restate(withGiven(address("compare", ...compared.with(n, row).map((each) => present([each])))));
     }),
   );
   return true;
@@ -22,8 +22,8 @@ function chanceBar(shares) {
   );
 }
 
-function gameBar(a, b, home) {
-  const [win, draw, loss] = gameChances(a, b, home);
+function gameBar(a, b, given) {
+  const [win, draw, loss] = gameChances(a, b, given);
   const middle = draw > 0.0005 ? [["draw", draw, "level"]] : [];
   return chanceBar([[teamOf(a), win, "first"], ...middle, [teamOf(b), loss, "second"]]);
 }
@@ -39,7 +39,10 @@ function comparison(a, b) {
   const key = data.placings ? ["ahead", against.get(b)?.[DREW] > 0 && "level", "behind"].filter(Boolean).join("–") : RECORD_KEY;
   const met = (record) => (data.placings ? record.filter((count, outcome) => count || outcome !== DREW).join("–") : recordText(record));
   const series = [a, b].map((row, n) => (data.published || data.moving) && seriesOf(row, data.colours[n], Boolean(data.published)));
-  const from = data.published ? " From the ratings with hindsight." : "";
+  const given = givenNow();
+  const names = odds().conditions.map(({ name }) => name).join(" and ");
+  const from = data.published ? " From the ratings with hindsight." : names && ` It goes by the ratings, which leave out ${names}.`;
+  const luck = `Luck plays its part in one ${data.noun}${names ? `, and so does what is set here` : ", so this is closer to even"}.`;
   return [
     html(
       "dl",
@@ -56,7 +59,7 @@ function comparison(a, b) {
       "div",
       { class: "beside" },
       part("Who is really better?", `The chance of having more skill, once luck is taken out.${from}`, chanceBar([[linkTo(a), better, "first"], [linkTo(b), 1 - better, "second"]])),
-      part(data.placings ? "Who finishes ahead next time?" : "Who wins a game, one on one?", `Luck plays its part in one ${data.noun}, so this is closer to even.`, gameBar([a], [b])),
+      part(data.placings ? "Who finishes ahead next time?" : "Who wins a game, one on one?", luck, conditionControls([[a], [b]], given), gameBar([a], [b], given)),
     ),
     series[0] && part(data.published ? "Published ratings over time" : "Ratings over time", null, chartOf(series)),
     meetings.length > 0 && part(["Their meetings, as ", nameOf(a), " saw them"], null, gameList(meetings.map((game) => ({ ...game, rival: b })).reverse(), ownLine, 5)),
@@ -68,7 +71,7 @@ views.compare = (parts) => {
   const [a, b] = parts.length ? parts.map(([row]) => row) : data.leaders;
   compared = [a, a === b ? undefined : b];
   $$("#compare .picking .chips").forEach((holder, n) => {
-    const remove = () => restate(address("compare", ...compared.map((row, other) => present([other !== n && row]))));
+    const remove = () => restate(withGiven(address("compare", ...compared.map((row, other) => present([other !== n && row])))));
     fill(holder, compared[n] !== undefined && chip(compared[n], remove));
   });
   fill($("#comparison"), compared.includes(undefined) ? html("p", { class: "aside" }, "Pick two players.") : comparison(...compared));

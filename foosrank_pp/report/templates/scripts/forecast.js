@@ -1,33 +1,35 @@
 // The chances for any line-up: #forecast/Ann&Bo/Cy&Di. An event has a part for each entrant.
 
 let lineUp = [];
+// Whether the line-up is the one that the view opened on, which the first pick replaces.
+let isExample = false;
 
-const atHome = () => Boolean($("#home")?.checked);
-const setLineUp = (sides) => restate(address("forecast", ...(sides.length ? sides : [[]])));
+const setLineUp = (sides) => restate(withGiven(address("forecast", ...(sides.length ? sides : [[]]))));
 
 const setUpForecast = once(() => {
   $$("#forecast .picker").forEach((holder, n) =>
     makePicker(holder, (row) => {
-      if (lineUp.flat().includes(row)) return [nameOf(row), " is already playing."];
-      if (!data.placings) setLineUp(lineUp.with(n, [...lineUp[n], row]));
-      else if ($("#team-up")?.checked && lineUp.length) setLineUp(lineUp.with(-1, [...lineUp.at(-1), row]));
-      else setLineUp([...lineUp, [row]]);
+      const sides = !isExample ? lineUp : data.placings ? [] : [[], []];
+      if (sides.flat().includes(row)) return [nameOf(row), " is already playing."];
+      if (!data.placings) setLineUp(sides.with(n, [...sides[n], row]));
+      else if ($("#team-up")?.checked && sides.length) setLineUp(sides.with(-1, [...sides.at(-1), row]));
+      else setLineUp([...sides, [row]]);
     }),
   );
-  if ($("#home")) $("#home").oninput = () => views.forecast(lineUp);
+  if ($("#home")) $("#home").oninput = (event) => give("home", event.target.checked ? "" : null);
   return true;
 });
 
-function gameForecast(a, b) {
+function gameForecast(a, b, given) {
   if (!a.length || !b.length) return html("p", { class: "aside" }, "Put at least one player on each side.");
   const players = a.length + b.length;
-  const even = () => setLineUp(fairestSides(a, b, atHome()));
-  return [gameBar(a, b, atHome()), players > 2 && players <= MOST_TO_SPLIT && html("button", { type: "button", id: "even", onclick: even }, "Make the fairest teams")];
+  const even = () => setLineUp(fairestSides(a, b, given));
+  return [gameBar(a, b, given), players > 2 && players <= MOST_TO_SPLIT && html("button", { type: "button", id: "even", onclick: even }, "Make the fairest teams")];
 }
 
-function eventForecast(entrants) {
+function eventForecast(entrants, given) {
   if (entrants.length < 2) return html("p", { class: "aside" }, "Add at least two entrants.");
-  const items = placeChances(entrants).map((places, n) => ({ rows: entrants[n], places }));
+  const items = placeChances(entrants, given).map((places, n) => ({ rows: entrants[n], places }));
   const chance = (label, of) => ({ label, cell: ({ places }) => percent(of(places)), sort: ({ places }) => of(places) });
   const columns = [
     { label: "Entrant", cell: ({ rows }) => teamOf(rows) },
@@ -47,12 +49,16 @@ function latestLineUp() {
 
 views.forecast = (parts) => {
   setUpForecast();
-  const taken = new Set();
+  const [taken, given] = [new Set(), givenNow()];
+  isExample = !parts.length;
+  $("#example").hidden = !isExample;
+  if ($("#home")) $("#home").checked = given.has("home");
   const sides = (parts.length ? parts : latestLineUp()).map((rows) => rows.filter((row) => !taken.has(row) && taken.add(row)));
   lineUp = data.placings ? sides.filter((rows) => rows.length) : [sides[0], sides[1] ?? []];
   const without = (row) => () => setLineUp(lineUp.map((rows) => rows.filter((other) => other !== row)));
   $$("#forecast .picking .chips").forEach((holder, n) => fill(holder, (data.placings ? lineUp.flat() : lineUp[n]).map((row) => chip(row, without(row)))));
   const focused = document.activeElement?.id === "even";
-  fill($("#chances"), data.placings ? eventForecast(lineUp) : gameForecast(...lineUp), guessWarning(lineUp.flat()));
+  fill($("#conditions"), conditionControls(lineUp, given));
+  fill($("#chances"), data.placings ? eventForecast(lineUp, given) : gameForecast(...lineUp, given), guessWarning(lineUp.flat()));
   if (focused) $("#even")?.focus();
 };

@@ -1,7 +1,9 @@
-// Chances, from the normal summary of everyone's skill that odds.py describes.
+// Chances, from the joint normal that odds.py describes. A form is a weighted sum of its items, as
+// {terms: [[item, weight]], unseen}, where `unseen` is the variance of offsets that the log has no game for.
+// `given` holds a fixture's conditions, as in the address.
 
 const odds = stored("odds");
-const SIMULATED_EVENTS = 20_000;
+const SIMULATED_PLACES = 600_000;
 const MOST_TO_SPLIT = 12;
 
 const linkOf = once(() => new Map(odds().links.map(([a, b, correlation]) => [`${a} ${b}`, correlation])));
@@ -13,12 +15,56 @@ function covariance(a, b) {
   return sd[a] * sd[b] * (shared + (linkOf().get(`${Math.min(a, b)} ${Math.max(a, b)}`) ?? 0));
 }
 
-// The mean and sd of side A's average skill less side B's.
-function lead(a, b) {
-  const weights = [...a.map((row) => [row, 1 / a.length]), ...b.map((row) => [row, -1 / b.length])];
-  const mean = sum(weights.map(([row, weight]) => weight * odds().mean[row]));
-  const variance = sum(weights.flatMap(([one, u]) => weights.map(([other, v]) => u * v * covariance(one, other))));
-  return [mean, Math.sqrt(Math.max(variance, 1e-6))];
+const formMean = ({ terms }) => sum(terms.map(([item, weight]) => weight * odds().mean[item]));
+const formCovariance = (a, b) => sum(a.terms.flatMap(([one, u]) => b.terms.map(([other, v]) => u * v * covariance(one, other)))) + (a === b ? (a.unseen ?? 0) : 0);
+const times = (terms, factor) => terms.map(([item, weight]) => [item, factor * weight]);
+
+// A condition's value, for the game or for one side: as given, or else as it last was.
+const conditionKey = ({ name, bySide }, rows) => (bySide ? `${name}:${data.names[rows[0]]}` : name);
+const valueOf = (condition, rows, given) => given.get(conditionKey(condition, rows)) ?? condition.latest[condition.bySide ? rows[0] : 0] ?? "";
+
+// The terms for a condition's value, among the items that it has for each of its values.
+function termsAt({ numeric, values }, items, value) {
+  if (!items || value === "") return [];
+  if (!numeric) return values.includes(value) ? [[items[values.indexOf(value)], 1]] : [];
+  if (!Number.isFinite(Number(value))) return [];
+  const below = clamp(values.findLastIndex((each) => each <= value), 0, values.length - 2);
+  const share = (value - values[below]) / (values[below + 1] - values[below]);
+  return [[items[below], 1 - share], [items[below + 1], share]];
+}
+
+const offsetItems = once(() => odds().offsets.map(({ keys, first }) => new Map(keys.map((key, n) => [key, first + n]))));
+
+function offsetKeys({ column }, rows, given) {
+  if (!column) return rows.flatMap((a) => rows.filter((b) => a < b).map((b) => `${a} ${b}`));
+  const condition = odds().conditions.find(({ name }) => name === column);
+  const inTeam = (n) => given.get(column) ?? (column === "team-size" ? rows.length : rows.length > 1 ? n + 1 : "");
+  return rows.map((row, n) => [row, condition ? valueOf(condition, rows, given) : inTeam(n)]).filter(([, level]) => level !== "").map((key) => key.join(" "));
+}
+
+function strengthOf(rows, given) {
+  const form = { terms: rows.map((row) => [row, 1 / rows.length]), unseen: 0 };
+  odds().offsets.forEach((offsets, n) => {
+    const keys = offsetKeys(offsets, rows, given);
+    for (const item of keys.map((key) => offsetItems()[n].get(key))) {
+      if (item === undefined) form.unseen += offsets.unseen / keys.length ** 2;
+      else form.terms.push([item, 1 / keys.length]);
+    }
+  });
+  for (const each of odds().conditions) if (each.bySide) form.terms.push(...termsAt(each, each.points, valueOf(each, rows, given)));
+  return form;
+}
+
+// The means and covariances of these forms, once multiplied by the fixture's sharpness.
+function sharpened(forms, given) {
+  const each = odds().conditions.map((condition) => termsAt(condition, condition.factors, valueOf(condition, [], given))).filter((terms) => terms.length);
+  const factor = each.reduce((product, terms) => (product * formMean({ terms })) / odds().unit, 1);
+  const doubt = { terms: each.flatMap((terms) => times(terms, factor / formMean({ terms }))) };
+  const [means, spread] = [forms.map(formMean), formCovariance(doubt, doubt)];
+  const shared = forms.map((form) => formCovariance(doubt, form));
+  const product = (i, j) =>
+    (factor ** 2 + spread) * formCovariance(forms[i], forms[j]) + spread * means[i] * means[j] + factor * (means[i] * shared[j] + means[j] * shared[i]);
+  return [means.map((mean, i) => factor * mean + shared[i]), forms.map((_, i) => forms.map((_, j) => product(i, j)))];
 }
 
 // Slices of the standard normal, 0.02 wide: their middles and their chances.
@@ -34,32 +80,42 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 function chanceBetter(a, b) {
   const [row, column] = [a, b].map((each) => data.matrix.rows.indexOf(each));
   if (row >= 0 && column >= 0) return data.matrix.chances[row][column];
-  const [mean, sd] = lead([a], [b]);
+  const lead = { terms: [[a, 1], [b, -1]] };
+  const [mean, sd] = [formMean(lead), Math.sqrt(Math.max(formCovariance(lead, lead), 1e-6))];
   return expectation((z) => clamp(0.5 + 50 * (mean / sd + z), 0, 1));
 }
 
-function alongCurve(values, difference) {
-  const at = clamp(difference / odds().step + (values.length - 1) / 2, 0, values.length - 1);
-  const below = Math.min(Math.floor(at), values.length - 2);
-  return values[below] + (at - below) * (values[below + 1] - values[below]);
+// Linear interpolation among `count` evenly spaced values, at so many steps from the middle one.
+function between(count, steps, value) {
+  if (count === 1) return value(0);
+  const at = clamp(steps + (count - 1) / 2, 0, count - 1);
+  const below = Math.min(Math.floor(at), count - 2);
+  return (below + 1 - at) * value(below) + (at - below) * value(below + 1);
 }
 
 // The chances that A wins, of a draw, and that B wins.
-function gameChances(a, b, home = false) {
-  const { curve, side, shortHanded } = odds();
-  const [mean, sd] = lead(a, b);
-  const shifted = mean + (home ? side : 0) - Math.sign(b.length - a.length) * shortHanded;
-  return curve.map((values) => expectation((z) => alongCurve(values, shifted + sd * z)));
+function gameChances(a, b, given) {
+  const { conditions, curves, step, pace, home, shortHanded } = odds();
+  const [own, other] = [strengthOf(a, given), strengthOf(b, given)];
+  const terms = [...own.terms, ...times(other.terms, -1)];
+  for (const each of conditions) if (!each.bySide) terms.push(...termsAt(each, each.points, valueOf(each, a, given)));
+  if (home && given.has("home")) terms.push([home[0], 1]);
+  if (shortHanded) terms.push([shortHanded[0], Math.sign(b.length - a.length)]);
+  const [[mean], [[variance]]] = sharpened([{ terms, unseen: own.unseen + other.unseen }], given);
+  const sd = Math.sqrt(Math.max(variance, 0));
+  const total = pace ? sum([a, b].flatMap((rows) => rows.map((row) => pace[row] / rows.length))) : 0;
+  const chance = (values) => expectation((z) => between(values.length, (mean + sd * z) / step, (n) => values[n]));
+  return [0, 1, 2].map((result) => between(curves.length, total, (n) => chance(curves[n][result])));
 }
 
 // The most even way to divide these players into sides of the present sizes.
-function fairestSides(a, b, home) {
+function fairestSides(a, b, given) {
   const everyone = [...a, ...b];
   let best = { gap: Infinity };
   for (let mask = 0; mask < 2 ** everyone.length; mask++) {
     const sides = [1, 0].map((bit) => everyone.filter((_, n) => ((mask >> n) & 1) === bit));
     if (sides[0].length !== a.length) continue;
-    const [win, , loss] = gameChances(...sides, home);
+    const [win, , loss] = gameChances(...sides, given);
     if (Math.abs(win - loss) < best.gap - 1e-9) best = { gap: Math.abs(win - loss), sides };
   }
   return best.sides;
@@ -83,20 +139,19 @@ function cholesky(matrix) {
 }
 
 // Each entrant's chance of each place, by simulation: the order of skill plus Gumbel noise (Plackett-Luce).
-function placeChances(entrants) {
-  const average = (rows, value) => sum(rows.map(value)) / rows.length;
-  const means = entrants.map((rows) => average(rows, (row) => odds().mean[row]));
-  const lower = cholesky(entrants.map((a) => entrants.map((b) => average(a, (one) => average(b, (other) => covariance(one, other))))));
+function placeChances(entrants, given) {
+  const [means, covariances] = sharpened(entrants.map((rows) => strengthOf(rows, given)), given);
+  const [lower, events] = [cholesky(covariances), Math.ceil(Math.max(SIMULATED_PLACES / entrants.length, 20_000))];
   const chances = entrants.map(() => entrants.map(() => 0));
   const [uniform, order] = [uniforms(), [...entrants.keys()]];
   const [normals, shown] = [new Float64Array(order.length), new Float64Array(order.length)];
-  for (let event = 0; event < SIMULATED_EVENTS; event++) {
+  for (let event = 0; event < events; event++) {
     for (let i = 0; i < order.length; i++) {
       normals[i] = Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
       shown[i] = means[i] - odds().luck * Math.log(-Math.log(uniform()));
       for (let j = 0; j <= i; j++) shown[i] += lower[i][j] * normals[j];
     }
-    order.sort((a, b) => shown[b] - shown[a]).forEach((entrant, place) => (chances[entrant][place] += 1 / SIMULATED_EVENTS));
+    order.sort((a, b) => shown[b] - shown[a]).forEach((entrant, place) => (chances[entrant][place] += 1 / events));
   }
   return chances;
 }

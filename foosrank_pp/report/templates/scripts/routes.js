@@ -22,7 +22,7 @@ function rowNamed(name) {
 
 function route({ inPlace = false } = {}) {
   if (current.hash === location.hash) return;
-  const [name, ...parts] = location.hash.slice(1).split("/");
+  const [name, ...parts] = location.hash.slice(1).split("?")[0].split("/");
   const section = document.getElementById(name)?.closest("main > section") ?? sections[0];
   const names = parts.map((each) => each.split("&").filter(Boolean).map(decoded));
   const unknown = names.flat().filter((each) => rowNamed(each) === undefined);

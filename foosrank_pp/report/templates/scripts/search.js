@@ -51,7 +51,7 @@ function makePicker(holder, pick) {
         "li",
         { id: `${list.id}-${n}`, role: "option", "aria-selected": String(n === active), onclick: (event) => choose(row, event) },
         nameOf(row),
-        html("small", {}, data.idle[row] ? "idle · " : "", String((data.published ?? data.rating)[row])),
+        html("small", {}, data.idle[row] ? "idle · " : "", ratingText((data.published ?? data.rating)[row])),
       );
     fill(list, offers.map(option));
     list.hidden = !offers.length;
