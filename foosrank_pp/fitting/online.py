@@ -9,6 +9,7 @@ import numpy as np
 
 from foosrank_pp.fitting.choosing import choose
 from foosrank_pp.fitting.work import arranged, findings
+from foosrank_pp.reading.starting import start_of_each
 from foosrank_pp.records.logs import Games, Log, Placings
 from foosrank_pp.records.ordering import in_pieces
 from foosrank_pp.records.scale import NEWCOMER_SD
@@ -25,7 +26,8 @@ from foosrank_pp.specs.design import Design
 from foosrank_pp.specs.model import Model
 from foosrank_pp.specs.planning import Plan
 from foosrank_pp.specs.specification import Specification
-from foosrank_pp.support.errors import InputError
+from foosrank_pp.support.arrays import Floats
+from foosrank_pp.support.errors import InputError, listing
 
 _LEARNING_GAMES = 100_000
 _MOST_EXPANDED = 20_000_000
@@ -41,6 +43,8 @@ class _Run:
     specification: Specification
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    start: Floats | None = None
+    """Starting ratings, for a method that takes them as its first state and not as a term."""
 
     @property
     def prior_sd(self) -> float:
@@ -97,7 +101,9 @@ def _fft(run: _Run) -> _Outcome:
 
     values, schedule, games = run.learned(joint=False), run.schedule, run.log
     assert isinstance(games, Games)
-    trace, (mean, variance) = Trace.empty(games), np.zeros((2, len(games.players)))
+    trace, (mean, variance) = Trace.empty(games), classical.initial(games, values["spread"], run.start)
+    # A debut adds a newcomer's variance.
+    variance -= values["spread"] ** 2
     added = at_each_stop(
         schedule, transition(schedule.design.chains[0].term, schedule.design.skill, values)[1]
     )
@@ -125,7 +131,7 @@ def _logistic_values(run: _Run) -> dict[str, float]:
 
 
 def _elo(run: _Run) -> _Outcome:
-    trace = classical.elo(run.schedule, run.tuning, run.prior_sd)
+    trace = classical.elo(run.schedule, run.tuning, run.prior_sd, start=run.start)
     return trace, _logistic_values(run) | {
         "k_factor": run.tuning.k_factor,
         "decay": run.tuning.decay,
@@ -135,7 +141,7 @@ def _elo(run: _Run) -> _Outcome:
 def _poker_elo(run: _Run) -> _Outcome:
     log = run.log
     assert isinstance(log, Placings)
-    trace = classical.poker_elo(log, run.tuning, run.prior_sd)
+    trace = classical.poker_elo(log, run.tuning, run.prior_sd, run.start)
     return trace, {"spread": run.prior_sd, "k_factor": run.tuning.k_factor}
 
 
@@ -147,6 +153,7 @@ def _glicko(run: _Run, second: bool = False) -> _Outcome:
         run.model.drift,
         run.specification.period,
         second=second,
+        start=run.start,
     )
     run.warnings += warnings
     return trace, _logistic_values(run) | {"drift": float(drift.mean())}
@@ -154,7 +161,7 @@ def _glicko(run: _Run, second: bool = False) -> _Outcome:
 
 def _trueskill(run: _Run) -> _Outcome:
     share = _draw_share(run)
-    trace = classical.trueskill(run.schedule, run.tuning, run.prior_sd, share)
+    trace = classical.trueskill(run.schedule, run.tuning, run.prior_sd, share, start=run.start)
     return trace, {"spread": run.prior_sd, "beta": run.tuning.beta, "draw_probability": share}
 
 
@@ -191,7 +198,6 @@ _TERMS = (
     "weight",
     "head_start",
     "season",
-    "start",
     "priors",
     "scoring",
 )
@@ -238,7 +244,9 @@ def _plan(log: Log, name: str, model: Model, tuning: Tuning) -> tuple[Model, Pla
 def rate(log: Log, method: str | None, model: Model, tuning: Tuning) -> Ratings:
     if model.own_terms or model.extend:
         raise InputError("Instant ratings have no twin of your own PyMC. Use fit.")
-    name = method or "joint"
+    name, start = method or "joint", None
+    if name in METHODS and METHODS[name].update not in (_joint, _independent):
+        model, start = replace(model, start=None), model.start
     model, plan = _plan(log, name, model, tuning)
     update, games, notes = METHODS[name].update, plan.log, list(plan.notes)
     if method is None:
@@ -254,6 +262,10 @@ def rate(log: Log, method: str | None, model: Model, tuning: Tuning) -> Ratings:
         games if update in (_joint, _independent) else games.expanded(),
         plan.specification,
     )
+    if start is not None:
+        run.start, absent = start_of_each(start, games.players)
+        if absent:
+            run.warnings.append(f"These have a starting rating but no games: {listing(absent, len(absent))}.")
     found, values = _joint(run, like_fit=True) if method is None else update(run)
     filtered = found if isinstance(found, Filtered) else Filtered.of_skills(run.schedule, found)
     return Ratings(

@@ -23,6 +23,11 @@ class Constants(NamedTuple):
 
 
 @jit
+def _grown(variance: float, added: float, constants: Constants) -> float:
+    return max(variance, min(variance + added, constants.most_variance))
+
+
+@jit
 def _new_volatility(
     volatility: float, variance: float, information: float, surprise: float, tau: float
 ) -> float:
@@ -81,7 +86,7 @@ def run_glicko(games: Fixtures, waited: Floats, constants: Constants, state: Flo
             p = members[stop]
             # Glicko-2 adds the present period's variance itself, with the new volatility.
             idle = max(waited[stop] - 1, 0.0) if constants.tau else waited[stop]
-            state[p, 1] = min(state[p, 1] + state[p, 2] ** 2 * idle, constants.most_variance)
+            state[p, 1] = _grown(state[p, 1], state[p, 2] ** 2 * idle, constants)
             sums[p, 0] = sums[p, 1] = 0.0
         _gather(games, first, last, state, sums, trace, True)
         for stop in stops:
@@ -93,7 +98,7 @@ def run_glicko(games: Fixtures, waited: Floats, constants: Constants, state: Flo
                         Q * state[p, 2], Q * Q * state[p, 1], sums[p, 1] / Q**2, sums[p, 0] / Q, constants.tau
                     )
                     state[p, 2] = min(found / Q, constants.most_volatility)
-                    state[p, 1] = min(state[p, 1] + state[p, 2] ** 2, constants.most_variance)
+                    state[p, 1] = _grown(state[p, 1], state[p, 2] ** 2, constants)
                 before, state[p, 1] = state[p, 1], 1 / (1 / state[p, 1] + sums[p, 1])
                 moved[p] = state[p, 1] * sums[p, 0]
                 state[p, 0] += moved[p]
@@ -106,6 +111,6 @@ def run_glicko(games: Fixtures, waited: Floats, constants: Constants, state: Flo
             back = -math.sqrt(state[p, 1]) * sums[p, 0] * np.sign(moved[p])
             overshoots[period] = max(overshoots[period], back)
     for p in range(len(state)):
-        state[p, 1] = min(state[p, 1] + state[p, 2] ** 2 * waited[len(members) + p], constants.most_variance)
+        state[p, 1] = _grown(state[p, 1], state[p, 2] ** 2 * waited[len(members) + p], constants)
     close_trace(trace, state[:, 0], state[:, 1])
     return overshoots

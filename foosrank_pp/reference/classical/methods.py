@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import ndtri
 
-from foosrank_pp.records.logs import Games, Placings
+from foosrank_pp.records.logs import Games, Log, Placings
 from foosrank_pp.records.scale import NEWCOMER_RATING, THURSTONE_BETA
 from foosrank_pp.records.timeline import Period, period_start
 from foosrank_pp.reference.classical.elo import Q, run_elo, run_poker_elo
@@ -62,18 +62,23 @@ def _start(schedule: Schedule, home: float) -> tuple[Games, Fixtures, Trace]:
     return games, fixtures, Trace.empty(games)
 
 
-def elo(schedule: Schedule, tuning: Tuning, prior_sd: float, home: float = 0.0) -> Trace:
+def initial(log: Log, prior_sd: float, start: Floats | None) -> tuple[Floats, Floats]:
+    """Each player's lead and variance. `start` has a row of rating, sd and volatility for each, or of NaN."""
+    rating, sd = (np.full((len(log.players), 2), np.nan) if start is None else start[:, :2]).T
+    return np.nan_to_num(rating - NEWCOMER_RATING), np.maximum(np.nan_to_num(sd, nan=prior_sd), 1e-3) ** 2
+
+
+def elo(
+    schedule: Schedule, tuning: Tuning, prior_sd: float, home: float = 0.0, start: Floats | None = None
+) -> Trace:
     games, fixtures, trace = _start(schedule, home)
-    state = np.zeros(len(games.players)), np.full(len(games.players), float(prior_sd) ** 2)
+    state = initial(games, prior_sd, start)
     run_elo(fixtures, float(tuning.k_factor), float(tuning.decay), tuning.clock == "player", *state, trace)
     return trace
 
 
-def poker_elo(log: Placings, tuning: Tuning, prior_sd: float) -> Trace:
-    trace, state = (
-        Trace.empty(log),
-        (np.zeros(len(log.players)), np.full(len(log.players), float(prior_sd) ** 2)),
-    )
+def poker_elo(log: Placings, tuning: Tuning, prior_sd: float, start: Floats | None = None) -> Trace:
+    trace, state = Trace.empty(log), initial(log, prior_sd, start)
     layout = (
         log.event_starts.astype(np.int64),
         log.side_starts.astype(np.int64),
@@ -94,8 +99,9 @@ def glicko(
     *,
     second: bool = False,
     home: float = 0.0,
+    start: Floats | None = None,
 ) -> tuple[Trace, Floats, list[str]]:
-    """The trace, each player's final drift, and warnings. No deviation exceeds a newcomer's."""
+    """The trace, each player's final drift, and warnings. No deviation grows past a newcomer's."""
     games, fixtures, trace = _start(schedule, home)
     by_game, waited = (
         tuning.game_by_game or games.times is None,
@@ -119,7 +125,10 @@ def glicko(
         )
     elif games.times is None:
         volatility = 0.0
-    state = np.tile([0.0, constants.most_variance, volatility], (len(games.players), 1))
+    state = np.column_stack([*initial(games, prior_sd, start), np.full(len(games.players), volatility)])
+    if second and start is not None:
+        state[:, 2] = np.nan_to_num(start[:, 2] / Q, nan=volatility)
+        constants = constants._replace(most_volatility=max(constants.most_volatility, 2 * state[:, 2].max()))
     overshot = np.flatnonzero(run_glicko(fixtures, waited, constants, state, trace) > _OVERSHOOT_SDS)
     warning = (
         f"{'Glicko-2' if second else 'Glicko'} overshot in the periods that start at "
@@ -140,7 +149,12 @@ def trueskill_noise(players: Floats, tuning: Tuning, draw_probability: float) ->
 
 
 def trueskill(
-    schedule: Schedule, tuning: Tuning, prior_sd: float, draw_probability: float, home: float = 0.0
+    schedule: Schedule,
+    tuning: Tuning,
+    prior_sd: float,
+    draw_probability: float,
+    home: float = 0.0,
+    start: Floats | None = None,
 ) -> Trace:
     """Two-sided TrueSkill, in which a side's skill is the sum of its members'."""
     games, fixtures, trace = _start(schedule, home)
@@ -153,6 +167,6 @@ def trueskill(
         y=noise,
     )
     tau = prior_sd / 100 if tuning.tau is None else tuning.tau
-    state = np.zeros(len(games.players)), np.full(len(games.players), float(prior_sd) ** 2)
+    state = initial(games, prior_sd, start)
     run_trueskill(fixtures, margin, float(tau), *state, trace)
     return trace
