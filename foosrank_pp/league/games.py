@@ -79,7 +79,7 @@ def forfeited(log: Log, remarks: Collection[str]) -> Flags:
         if re.fullmatch(rf"({remark})\??", name_key(header)):
             marked = ~cells.str.fullmatch(rf"{shapes.NO}|-|")
         else:
-            marked = cells.str.match(rf"\W*(by )?({remark})(\W|$)")
+            marked = cells.str.match(rf"\W*(by )?({remark})(?! on time)(\W|$)")
         found[marked.index[marked] // (len(column) // len(log))] = True
     return found
 

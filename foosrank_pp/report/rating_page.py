@@ -28,8 +28,7 @@ _FIRST_ROWS = 25
 _UPSETS = 10
 _IDLE_LINES = (
     "With hindsight a line can rise or fall while a player is away, because it runs towards how well they "
-    "played on their return. After their last game it shows what the league's usual practice, rust and "
-    "fading form would do."
+    "played on their return. After their last game it follows what is usual for players in this league."
 )
 
 

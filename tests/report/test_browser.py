@@ -175,3 +175,16 @@ def test_a_page_keeps_the_fits_scale_and_anchor_and_a_player_sees_their_own(visi
     board = fit.leaderboard()
     assert texts(page, "#leaderboard tbody td b") == [f"{x:.2f}".replace("-", "−") for x in board["rating"]]
     assert "The league's average is 0" in page.text_content("#leaderboard")
+
+
+def test_print_keeps_names_whole_charts_within_the_paper_and_every_row(visit, crowd_page, crowd_fit):
+    page = visit(crowd_page, view=f"#history/{REGULAR}")
+    expect(page.locator("#chart svg")).to_be_visible()
+    # Printing lays the page out at the paper's width, and does not let the chart draw itself again.
+    page.evaluate("const canvas = document.querySelector('.canvas'); canvas.replaceWith(canvas.cloneNode(true))")
+    page.emulate_media(media="print")
+    page.evaluate("document.body.style.width = '718px'")
+    assert page.locator("#chart svg").bounding_box()["width"] <= 718
+    page.evaluate("location.hash = 'leaderboard'; dispatchEvent(new Event('beforeprint'))")
+    expect(page.locator(NAMES)).to_have_count(len(crowd_fit.leaderboard(hide_idle=True)))
+    assert page.locator("#leaderboard tbody th").first.bounding_box()["width"] > 200

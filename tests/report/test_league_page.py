@@ -1,10 +1,16 @@
 """A league's page, in Chromium, and the accessibility of every view."""
 
+import re
 from itertools import combinations
+from pathlib import Path
+from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+
+import foosrank_pp as fr
 
 BROKEN_WORDS = """() => [...document.querySelectorAll("section:not([hidden]) bdi")]
   .filter((name) => !name.textContent.includes(" ") && name.getClientRects().length > 1)
@@ -98,3 +104,65 @@ def test_every_view_fits_the_screen_and_passes_the_accessibility_check(
         found = page.evaluate("axe.run({exclude: ['figure svg']}, {resultTypes: ['violations']})")
         faults = {fault["id"]: [node["html"] for node in fault["nodes"]][:3] for fault in found["violations"]}
         assert faults == {}, view
+
+
+@pytest.fixture(scope="module")
+def second_week(tmp_path_factory):
+    """A page published again after a correction, with a forfeit, a newcomer, a new season and a hidden
+    champion, whom the log spells in three ways."""
+    folder, games = (
+        tmp_path_factory.mktemp("private folder"),
+        pd.read_csv(Path(__file__).parents[1] / "data/league/games.csv"),
+    )
+    games.loc[len(games)] = ["2025-05-05", "Faye", "Beeny", 10, 0]
+    games.loc[len(games)] = ["2025-05-05", "Cato", "BINA", 10, 0]
+    games["note"] = [""] * 241 + ["forfeit", "Bina was tired"]
+    games.to_csv(log := folder / "games.csv", index=False)
+    path = fr.League.init(log, folder / "league.toml", hidden="bina", aliases={"Beeny": "Bina"}).path
+    seasons = "[[seasons]]\nstart = 2025-01-01\n[[seasons]]\nstart = 2025-05-05\npull = 0.5\n"
+    path.write_text(path.read_text(encoding="utf-8") + seasons, encoding="utf-8")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("foosrank_pp.report.rating_page.rating_topics", lambda *_: [])
+        patch.setattr(
+            "foosrank_pp.report.rating_page.predictive", lambda _: SimpleNamespace(forecasts=pd.DataFrame())
+        )
+        for loser in (0, 9):
+            games.loc[240, "score_b"] = loser
+            games.to_csv(log, index=False)
+            league = fr.League(path)
+            league.publish(fit=league.fit(engine="laplace", prior_sd=250, drift=5, dynamics=()))
+    return league, league.settings.page
+
+
+def test_the_page_holds_no_hidden_name_and_no_folder(second_week):
+    league, path = second_week
+    assert not re.search(
+        r"(?i)\bbina\b|beeny|private folder", path.read_text(encoding="utf-8") + league.chat()
+    )
+
+
+def test_the_page_explains_the_week(visit, second_week):
+    league, path = second_week
+    page = visit(path)
+    assert "changed earlier ratings of Arlo, Juno." in page.inner_text("#revised")
+    assert "changed earlier ratings of Arlo, Juno." in fr.League(league.path).chat()
+    assert rows(page, "#leaderboard tbody tr")[-1][:2] == ["–", "Juno provisionalwon\xa01, lost\xa00"]
+    assert "from games alone" in page.inner_text("#leaderboard")
+    assert "Champion: (hidden)." in page.text_content("#seasons")
+    assert "note" in page.text_content("#reading")
+    page = visit(path, view="#player/Faye")
+    assert "won by forfeit" in page.inner_text("#player .games li >> nth=0")
+    assert "while a player is away" in page.inner_text("#player")
+
+
+def test_compare_gives_one_figure_and_ranges_that_hold_their_ratings(visit, second_week):
+    page = visit(second_week[1], view="#compare/Arlo/Cato")
+    names = page.locator(".matrix thead bdi").all_text_contents()
+    cell = rows(page, ".matrix tbody tr")[names.index("Arlo")][1 + names.index("Cato")]
+    assert page.inner_text("#comparison .chances b >> nth=0") == f"{cell}%"
+    page = visit(second_week[1], view="#compare/Juno/Arlo")
+    ranged = [
+        re.findall(r"\d{3,}", tile)
+        for tile in page.locator("#comparison dd:has-text('likely')").all_inner_texts()
+    ]
+    assert [int(low) < int(rating) < int(high) for rating, low, high in ranged] == [True, True]

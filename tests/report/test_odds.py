@@ -145,3 +145,12 @@ def test_conditions_have_controls_a_link_and_a_ranking(open_fit):
     assert strengths[0] - strengths[1] == pytest.approx(
         offsets["Arlo", "Clay"] - offsets["Arlo", "Hard"], abs=1.1
     )
+
+
+def test_a_nights_result_is_shown_whole(open_fit):
+    fit = fr.fit(fr.simulate("placings", seed=1, players=8, games=6, days=30).games, **FIXED)
+    page = open_fit(fit)
+    go(page, "#results")
+    assert (
+        page.locator("#latest li >> nth=0").locator("bdi").count() == np.diff(fit.games.event_starts)[-1] > 3
+    )

@@ -18,7 +18,7 @@ function setUpBoard() {
     if (ranked.get(row) === view) return;
     ranked.set(row, view);
     const [rank, low, high, best] = figures ?? [];
-    fill(row.cells[0], rank ? String(rank) : html("small", {}, "not ranked"));
+    fill(row.cells[0], rank ? String(rank) : rank === 0 ? "–" : html("small", {}, "not ranked"));
     if (data.published) return;
     const [range, chance] = [$(".ranks", row), $(".best", row)];
     range.textContent = !rank ? "" : (low === high ? low : `${low}–${high}`) + (rank < low || rank > high ? "†" : "");
@@ -26,7 +26,7 @@ function setUpBoard() {
     chance.dataset.sort = best ?? "";
   }
 
-  function update() {
+  function update(whole = false) {
     const hidden = boxes.filter((box) => box.checked).map((box) => box.value);
     const standing = standings(hidden);
     const query = search.value.trim();
@@ -34,7 +34,7 @@ function setUpBoard() {
     const found = query ? matching(query).sort((a, b) => standing.has(b) - standing.has(a)) : [...standing.keys()];
     if (found.some((row) => !rows[row])) collectIdle();
     for (const row of found) setRank(rows[row], hidden.join(), standing.get(row));
-    show(found.map((row) => rows[row]));
+    show(found.map((row) => rows[row]), { whole });
     const figures = found.map((row) => standing.get(row));
     if (outside) outside.hidden = !figures.some((each) => each && (each[0] < each[1] || each[0] > each[2]));
     if (!found.length) count.textContent = query ? "Nobody matches." : "Everyone is hidden. Untick a box above.";
@@ -43,13 +43,16 @@ function setUpBoard() {
     else count.textContent = `Hiding ${NUMBERS.format(data.names.length - found.length)} of ${counted(data.names.length, "player")}.`;
   }
 
-  for (const input of [search, ...boxes]) input.oninput = update;
+  for (const input of [search, ...boxes]) input.oninput = () => update();
   search.onkeydown = (event) => {
     const [row] = event.key === "Enter" && search.value.trim() ? offersFor(search.value) : [];
     if (row !== undefined) follow(address("player", [row]));
   };
   // Coming Back, a browser refills the controls after the scripts have run, and sends no event.
-  window.addEventListener("pageshow", () => setTimeout(update));
+  window.addEventListener("pageshow", () => setTimeout(() => update()));
+  // Paper has no button for the rest of the board.
+  window.addEventListener("beforeprint", () => update(true));
+  window.addEventListener("afterprint", () => update());
   update();
 }
 

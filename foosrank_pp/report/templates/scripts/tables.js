@@ -21,8 +21,8 @@ function makePager(holder, button, first, render) {
     draw();
     if (most === first) button.scrollIntoView({ block: "nearest" });
   };
-  return (newItems, { keepLength = false } = {}) => {
-    [items, most] = [newItems, keepLength ? most : first];
+  return (newItems, { keepLength = false, whole = false } = {}) => {
+    [items, most] = [newItems, whole ? Infinity : keepLength ? most : first];
     draw();
   };
 }
@@ -62,9 +62,9 @@ function makeTable(table, button, first) {
     header.onclick = onclick;
     fill(header, html("button", { type: "button" }, [...header.childNodes]));
   }
-  return (newRows) => {
+  return (newRows, options) => {
     rows = newRows;
-    page(sorted());
+    page(sorted(), options);
   };
 }
 
