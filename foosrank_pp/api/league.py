@@ -145,6 +145,9 @@ class League(Published):
             if (name := pseudonyms.get(player, player)) in playing
         }
         usual: dict[str, Any] = {"model": scoring.model, "start": start or None}
+        if start and playing - start.keys():
+            # The league has said where its newcomers start.
+            settings["priors"] = {"newcomers": 0} | dict(settings.get("priors") or {})
         return quick_fit(games, engine=engine, seed=seed, progress=progress, **usual | settings)
 
     def rota(

@@ -23,7 +23,7 @@ def test_a_league_of_version_1_gives_the_numbers_that_it_gave(name):
         assert board[column].to_dict() == pytest.approx(old[column], abs=1e-5)
     assert league.stakes("Arlo", "Bina")["Arlo"].to_dict() == pytest.approx(old["stakes"], abs=1e-5)
     if "chances" in old:
-        forecast = league.fit(engine="laplace").predict("Arlo", "Bina")
+        forecast = league.fit(engine="laplace").predict(*league.line_up(["Arlo", "Bina"]))
         assert [forecast.p_a, forecast.p_draw, forecast.p_b] == pytest.approx(old["chances"], abs=1e-5)
 
 

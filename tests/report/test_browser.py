@@ -181,7 +181,9 @@ def test_print_keeps_names_whole_charts_within_the_paper_and_every_row(visit, cr
     page = visit(crowd_page, view=f"#history/{REGULAR}")
     expect(page.locator("#chart svg")).to_be_visible()
     # Printing lays the page out at the paper's width, and does not let the chart draw itself again.
-    page.evaluate("const canvas = document.querySelector('.canvas'); canvas.replaceWith(canvas.cloneNode(true))")
+    page.evaluate(
+        "const canvas = document.querySelector('.canvas'); canvas.replaceWith(canvas.cloneNode(true))"
+    )
     page.emulate_media(media="print")
     page.evaluate("document.body.style.width = '718px'")
     assert page.locator("#chart svg").bounding_box()["width"] <= 718
