@@ -68,6 +68,10 @@ def test_a_cluster_that_fails_says_how(cluster, monkeypatch):
     workers = Workers(scheduler=cluster.scheduler_address)
     with pytest.raises(ValueError, match="invalid literal"):
         workers.map(int, ["1", "x"])
+    with monkeypatch.context() as patch, pytest.raises(fr.InputError, match="another version"):  # noqa: PT012
+        _, run = execution._travelling()
+        patch.setattr(execution, "_travelling", lambda: (lambda: "other source", run))
+        workers.map(int, ["1"])
     with pytest.raises(fr.InputError, match="killed every Dask worker"):
         workers.map(os._exit, [1])
     cluster.scale(0)

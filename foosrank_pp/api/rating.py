@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from foosrank_pp.results.fit import Fit
     from foosrank_pp.results.ratings import Ratings
 
-type Source = Log | pd.DataFrame | PathLike
+type Source = Log | pd.DataFrame | PathLike | Sequence[Mapping[str, Any]]
 
 
 def as_log(games: Source) -> Log:

@@ -23,7 +23,7 @@ def save_analysis(moves: Moves, path: PathLike) -> None:
     header = {"format_version": FORMAT_VERSION, "kind": "analysis"} | asdict(moves.judge)
     header["results"] = moves.results
     table = table.replace_schema_metadata({_HEADER: json.dumps(header)}).combine_chunks()
-    with replacing(path) as scratch:
+    with replacing(path, ".parquet") as scratch:
         pq.write_table(table, scratch, compression="zstd", write_page_checksum=True)
 
 

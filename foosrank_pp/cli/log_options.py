@@ -60,6 +60,12 @@ class LogOptions:
     drop_duplicates: Annotated[
         bool, _option("--drop-duplicates", "Leave out the copies in a log exported twice.")
     ] = False
+    accept: Annotated[
+        list[str] | None,
+        _option(
+            "--accept", "Keep what was doubted, as the refusal spells it; may be repeated.", "KIND[:LINE]"
+        ),
+    ] = None
     keep_fields: Annotated[
         list[str] | None,
         _option("--keep-fields", "Nested field of a log of votes to read; may be repeated.", "NAME"),

@@ -8,7 +8,7 @@ import typer
 
 from foosrank_pp.cli import output
 from foosrank_pp.support.errors import InputError
-from foosrank_pp.support.files import PathLike, replacing, require_writable
+from foosrank_pp.support.files import PLOT_MAKER, PathLike, replacing, require_writable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,11 +20,12 @@ def require_plot(path: Path | None, *inputs: PathLike) -> None:
     if path is not None:
         if path.suffix.lower() not in (".png", ".svg", ".pdf"):
             raise InputError(f"Cannot draw {path}: end its name in .png, .svg or .pdf.")
-        require_writable(path, *inputs)
+        require_writable(path, *inputs, kind=path.suffix.lower())
 
 
 def save_plot(path: Path | None, draw: Callable[[], "Figure"]) -> None:
     if path is not None:
-        with replacing(path) as scratch:
-            draw().savefig(scratch, format=path.suffix[1:].lower(), dpi=150)
+        suffix = path.suffix.lower()
+        with replacing(path, suffix) as scratch:
+            draw().savefig(scratch, format=suffix[1:], dpi=150, metadata={"Creator": PLOT_MAKER})
         output.tell(f"Saved the plot to {path}.")

@@ -175,7 +175,7 @@ def simulate(
     frame, skills = simulated.games.to_frame(), simulated.skills.sort_values(ascending=False).reset_index()
     for path, table in ((out, frame), (truth, skills)):
         if path is not None:
-            with replacing(path) as scratch:
+            with replacing(path, ".csv") as scratch:
                 scratch.write_text(output.csv_text(table), encoding="utf-8")
     output.tell(
         "Simulated with "

@@ -18,7 +18,7 @@ from foosrank_pp.evaluation.split import Split
 from foosrank_pp.evaluation.variants import suitable, variant
 from foosrank_pp.fitting.engines import Engine
 from foosrank_pp.records.logs import Games, Log, Placings
-from foosrank_pp.specs.inputs import with_counts
+from foosrank_pp.specs.inputs import with_counts, without_wild_values
 from foosrank_pp.specs.model import Model
 from foosrank_pp.specs.specification import Specification
 from foosrank_pp.support.arrays import Floats, Integers
@@ -77,6 +77,7 @@ def _shared_log(log: Log, models: Sequence[Model]) -> Log:
         raise InputError(
             "Models are scored on the same games, so they must agree in `count` and `non_finishers`."
         )
+    log = without_wild_values(log, *models)
     log = with_counts(log, models[0].count) if models[0].count else log
     return (
         log.finishers_only() if isinstance(log, Placings) and models[0].non_finishers == "omit" else log

@@ -19,6 +19,7 @@ from foosrank_pp.reference.outcomes.base import Ending
 from foosrank_pp.reference.predictors import Predictors
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.specs.design import Design
+from foosrank_pp.specs.inputs import without_wild_values
 from foosrank_pp.specs.model import Model
 from foosrank_pp.specs.planning import Plan
 from foosrank_pp.support.errors import InputError, counted
@@ -132,6 +133,7 @@ def compare(
 ) -> Comparison:
     if len(models) < 2:
         raise InputError('A comparison needs at least two models, as in `models="foosrank,glicko"`.')
+    log = without_wild_values(log, *(model for model in models.values() if not isinstance(model, Fit)))
     sources = {
         label: model if isinstance(model, Fit) else model.plan(log) if model.name else choose(model, log)
         for label, model in models.items()

@@ -24,11 +24,10 @@ from foosrank_pp.league.scoring import LIMITS
 from foosrank_pp.league.settings import Season, Settings, read_settings
 from foosrank_pp.league.stakes import event_stakes, game_stakes
 from foosrank_pp.league.tables import PlayerRecord, SeasonTable
-from foosrank_pp.reading import split_team
 from foosrank_pp.reading.starting import Start
 from foosrank_pp.records.logs import Log, Placings
 from foosrank_pp.results.leaderboard import FEW_EVENTS, FEW_GAMES, IDLE_DAYS
-from foosrank_pp.results.questions import Date, Team, as_date, unknown_player
+from foosrank_pp.results.questions import Date, Team, as_date, members_of, unknown_player
 from foosrank_pp.support.arrays import Flags
 from foosrank_pp.support.errors import InputError, counted
 from foosrank_pp.support.files import PathLike, without_folders
@@ -253,7 +252,7 @@ class Published:
     def line_up(self, sides: Sequence[Team], newcomers: bool = False) -> list[list[str]]:
         """Typed sides, with each name as the league spells it."""
         known = [*self.roll.names.values(), *self.roll.guests.values()]
-        typed = [split_team(side, known) if isinstance(side, str) else side for side in sides]
+        typed = [members_of(side, known) for side in sides]
         if not all(typed):
             raise InputError("Every side needs a player.")
         teams = [[self._known(name, playing=True, newcomers=newcomers) for name in team] for team in typed]

@@ -4,49 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from foosrank_pp.reading.findings import Answer, Fault, Findings, Question, at_lines
-from foosrank_pp.reading.layout import SCORE_ROLES, Layout, columns_found
+from foosrank_pp.reading.findings import Answer, Fault, Findings, Question, are_many, at_lines
+from foosrank_pp.reading.layout import Layout, columns_found
 from foosrank_pp.reading.options import Settings
 from foosrank_pp.reading.table import Table
-from foosrank_pp.support.arrays import Flags
 from foosrank_pp.support.errors import InputError, counted
 
 _LINES_NAMED = 100
-
-
-def _are_many(count: int, total: int) -> bool:
-    return count > max(2, total / 10)
-
-
-def _by_winner_alone(table: Table, layout: Layout) -> list[Answer]:
-    rest = layout.without(*SCORE_ROLES, "place", "points", "time")
-    return [Answer("To go by the winner alone:", [rest.spelled(table)])]
-
-
-def hold_to_winners(
-    table: Table, layout: Layout, settings: Settings, findings: Findings, against: Flags, borne_out: Flags
-) -> None:
-    """Refuse the rows whose scores speak `against` the named winner, or if they are many, the scores."""
-    wrong, right = int(against.sum()), int(borne_out.sum())
-    scores = ", ".join(map(table.header, layout.measures))
-    doubt = (
-        f"{table.name}: in {wrong:,} of {wrong + right:,} games the score ({scores}) and the winner disagree"
-    )
-    if wrong > 1 and not _are_many(right + 2, wrong) and "place" not in layout:
-        turn = "leave out `lowest_wins`" if settings.lowest_wins else "give `lowest_wins=True`"
-        raise InputError(
-            f"{doubt}. If the {'highest' if settings.lowest_wins else 'lowest'} score wins, {turn}. "
-            f"If not, name the right columns with `columns`.\n{columns_found(table)}"
-        )
-    if _are_many(wrong, wrong + right):
-        raise Question(
-            f"{doubt} ({at_lines(table.lines[against], 3)}), so these may be rankings or the like.",
-            _by_winner_alone(table, layout),
-            "Name the right columns with `columns`.",
-            columns_found(table),
-        )
-    slip = f"the score and the winner disagree; correct one of them, or check that the score is in {scores}"
-    findings.reject_lines(table.lines[against], lambda _: slip, selective=True)
 
 
 def settle_bad_rows(parts: Sequence[tuple[Table, Layout, Findings]], settings: Settings) -> None:
@@ -56,7 +20,7 @@ def settle_bad_rows(parts: Sequence[tuple[Table, Layout, Findings]], settings: S
         return
     worst, table, layout, _ = max(faults, key=lambda found: len(found[0].lines) / max(len(found[1]), 1))
     # A fault that names its own setting has a better remedy than other columns.
-    many, remedied = _are_many(len(worst.lines), len(table)), "`" in worst.examples[0][1]
+    many, remedied = are_many(len(worst.lines), len(table)), bool(worst.remedy) or "`" in worst.examples[0][1]
     where = f"column {worst.column}" if worst.column else "a column"
     suspicion = f"{len(worst.lines):,} rows fail in one way, so {where} may not hold what it was taken for."
     total = sum(len(findings.bad_lines) for _, _, findings in parts)
@@ -74,10 +38,11 @@ def settle_bad_rows(parts: Sequence[tuple[Table, Layout, Findings]], settings: S
         of_scores = worst.column in [table.header(column) for column in layout.measures]
         raise Question(
             f"{head} {suspicion} Name the right columns with `columns`, or correct the rows.",
-            _by_winner_alone(table, layout) if of_scores else (),
+            [Answer("To go by the winner alone:", [layout.without_columns(layout.measures).spelled(table)])]
+            * of_scores,
             after=f"{listed}\n{columns_found(table)}",
         )
-    harmless = not many and not any(fault.selective for fault, *_ in faults)
+    harmless = (not many or bool(worst.remedy)) and not any(fault.selective for fault, *_ in faults)
     them = "it" if total == 1 else "them"
     or_skip = f", or leave {them} out with `skip_bad_rows=True`" * harmless
     raise InputError(f"{head} Correct {them}{or_skip}:\n{listed}")
@@ -92,4 +57,5 @@ def _described(findings: Findings) -> list[str]:
 
     examples = sorted({example for fault in findings.faults for example in fault.examples})
     rests = dict.fromkeys(filter(None, map(likewise, findings.faults)))
-    return [*(f"  {findings.name} {text}" for _, text in examples), *rests]
+    remedies = [f"  {fault.remedy}" for fault in findings.faults if fault.remedy]
+    return [*(f"  {findings.name} {text}" for _, text in examples), *rests, *remedies]

@@ -44,7 +44,7 @@ def without_asides(table: Table, layout: Layout, findings: Findings) -> Table:
             if repeated.any():
                 repeated &= table.columns[column].equals(table.headers[column])
         aside |= repeated
-    return _passed_over(table, aside, findings, "row", " without a game, such as a total")
+    return passed_over(table, aside, findings, "row", " without a game, such as a total")
 
 
 def without_played(table: Table, layout: Layout, findings: Findings) -> Table:
@@ -65,9 +65,7 @@ def without_uncounted(table: Table, layout: Layout, findings: Findings) -> Table
     counts = layout["count"] or [*layout["wins_a"], *layout["wins_b"], *layout["draws"]]
     if not counts or not (none := table.blank(counts, also=r"0(\.0+)?") & ~table.blank(counts)).any():
         return table
-    # Among ones and zeros, a row of zeros may be a result that was forgotten.
-    tell = findings.warn if table.blank(counts, also="[01]").all() else findings.note
-    tell(f"no game is counted in {at_lines(table.lines[none])}.")
+    findings.note(f"no game is counted in {at_lines(table.lines[none])}.")
     return table.take(~none)
 
 
@@ -88,7 +86,7 @@ def without_fixtures(table: Table, layout: Layout, findings: Findings) -> Table:
     aside = called_off
     if table.times is not None and "loser" not in layout:
         aside = called_off | (blank & (table.times > table.times[played].max()))
-    return _passed_over(table, aside, findings, "unplayed game")
+    return passed_over(table, aside, findings, "unplayed game")
 
 
 def remarked(table: Table, layout: Layout, remark: str) -> Flags:
@@ -128,7 +126,7 @@ def _conditions(where: Where) -> Sequence[str]:
     return [f"{name}={cell_text(value)}" for name, values in listed.items() for value in values]
 
 
-def _passed_over(table: Table, aside: Flags, findings: Findings, noun: str, reason: str = "") -> Table:
+def passed_over(table: Table, aside: Flags, findings: Findings, noun: str, reason: str = "") -> Table:
     """The table without these rows, which a warning names. A bad row stays, to be reported."""
     aside = aside & findings.is_sound(table.lines)
     if aside.any():

@@ -27,14 +27,18 @@ def find_copies(draft: Draft) -> tuple[Flags, bool]:
     repeated = np.flatnonzero(counts[kind] > 1)
     occurrence = np.zeros(len(kind), np.int64)
     occurrence[repeated] = pd.Series(repeated).groupby(kind[repeated]).cumcount()
-    exports = np.gcd.reduce(counts)
+    exports, span = np.gcd.reduce(counts), np.zeros(len(draft)) if draft.times is None else draft.times
+    # Bare results of one day, or of none, repeat by chance or because counts were written out.
+    telling = draft.has_scores or bool((span != span[0]).any())
     if exports > 1 and len(counts) >= _TELLING_RUN:
-        return occurrence >= counts[kind] // exports, True
+        whole = mirrored is not None or not np.ptp(kind.reshape(exports, -1), axis=0).any()
+        return occurrence >= counts[kind] // exports, telling or bool(whole and exports <= 3)
     copies = occurrence > 0
     in_step = copies[1:] & copies[:-1] & (np.diff(kind) == 1)
     breaks = np.flatnonzero(np.concatenate([[True], ~in_step, [True]]))
-    # Without dates a small league repeats itself more easily.
-    return copies, bool(np.diff(breaks).max() >= _TELLING_RUN * (2 if draft.times is None else 1))
+    needed = (1 if draft.times is not None else 2) if draft.has_scores else 8
+    needed_runs = _TELLING_RUN * np.where(span[breaks[:-1]] != span[breaks[1:] - 1], 1, needed)
+    return copies, bool((np.diff(breaks) >= needed_runs).any())
 
 
 def _listed_from_both_sides(draft: Draft, fingerprints: NDArray[np.uint64]) -> NDArray[np.uint64] | None:

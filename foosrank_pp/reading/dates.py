@@ -12,8 +12,9 @@ from foosrank_pp.reading import shapes
 from foosrank_pp.reading.findings import Findings, quoted
 from foosrank_pp.reading.options import Day, Settings
 from foosrank_pp.reading.spellings import plain
+from foosrank_pp.reading.stray_dates import turned
 from foosrank_pp.reading.table import Column, Table
-from foosrank_pp.support.arrays import Floats, Times
+from foosrank_pp.support.arrays import Flags, Floats, Integers, Times
 from foosrank_pp.support.errors import InputError
 
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
@@ -63,7 +64,11 @@ def read_times(table: Table, columns: list[int], settings: Settings, findings: F
     if counted.any():
         seconds[counted] = _counted_seconds(cells.values.filter(counted), findings)
     if not counted.all():
-        seconds[~counted] = _written_seconds(cells.values.filter(~counted), date_format, findings)
+        lines = np.zeros(len(counted), np.int64)
+        lines[cells.codes[::-1]] = table.lines[::-1]
+        seconds[~counted] = _written_seconds(
+            cells.values.filter(~counted), lines[~counted], date_format, findings
+        )
     if pattern:
         for value in np.flatnonzero(np.isnan(seconds)):
             with suppress(ValueError, re.error):
@@ -117,7 +122,7 @@ def _counted_seconds(values: Any, findings: Findings) -> Floats:
     return np.where(seconds < (_YEARS.stop - 1970) * 365 * _DAY, seconds, np.nan)
 
 
-def _written_seconds(values: Any, date_format: str | None, findings: Findings) -> Floats:
+def _written_seconds(values: Any, lines: Integers, date_format: str | None, findings: Findings) -> Floats:
     """Cut at the first colon: there are few distinct days, hours and endings, however many the games."""
     timed = pc.match_substring(values, ":")
     halves = pc.split_pattern(
@@ -136,7 +141,7 @@ def _written_seconds(values: Any, date_format: str | None, findings: Findings) -
     if any(rest):
         days = Column.joined([days, endings.rewritten(list(rest))])
     seconds: Floats = hour * 3600 + np.array(within_hour)[endings.codes]
-    return seconds + _day_numbers(days, date_format, findings) * _DAY
+    return seconds + _day_numbers(days, lines, date_format, findings) * _DAY
 
 
 def _hour(text: str) -> float:
@@ -152,7 +157,7 @@ def _after_hour(text: str) -> tuple[float, float, str]:
     return 60 * int(found[1]) + int(found[2] or 0), half, found[4] or ""
 
 
-def _day_numbers(days: Column, date_format: str | None, findings: Findings) -> Floats:
+def _day_numbers(days: Column, lines: Integers, date_format: str | None, findings: Findings) -> Floats:
     """Days from 1970, under the one order of day, month and year that reads the most of them."""
     by_order = np.array([_readings(text) for text in days.texts]).T
     readings: dict[str, Floats] = dict(zip(_ORDERS, by_order, strict=True))
@@ -173,9 +178,49 @@ def _day_numbers(days: Column, date_format: str | None, findings: Findings) -> F
                 f"{findings.name}: day, month and year cannot be told apart in dates such as {example}. "
                 f"Give {options}."
             )
+    for rival in _ORDERS.keys() - {*best, "ymd"} if len(best) == 1 else ():
+        # One date that was typed the other way round must not turn all the rest.
+        both = ~np.isnan(chosen + readings[rival])
+        if (
+            len(both) >= 8
+            and (~both).sum() <= max(1, len(both) / 10)
+            and 3 * _path(readings[rival], both, days) < _path(chosen, both, days)
+        ):
+            row = int(np.argmax((np.isnan(readings[rival]) & ~np.isnan(chosen))[days.codes]))
+            example = quoted(days[row])
+            raise InputError(
+                f"{findings.name}: the dates run in order if read {_ORDERS[rival]}, but {example} in line "
+                f"{lines[row]} can only be {_ORDERS[best[0]]}. Correct it, or give "
+                f'`date_format="{rival}"`, which makes it a bad row, or `date_format="{best[0]}"`.'
+            )
     if len(best) == 1:
         findings.note(f"dates are read {_ORDERS[best[0]]}.")
-    return chosen[days.codes]
+    return _unconverted(chosen, days, findings)[days.codes]
+
+
+def _path(numbers: Floats, known: Flags, days: Column) -> float:
+    """The days travelled from each row to the next. A wrong reading jumps about."""
+    return float(np.abs(np.diff(numbers[days.codes[known[days.codes]]])).sum())
+
+
+def _unconverted(numbers: Floats, days: Column, findings: Findings) -> Floats:
+    """A spreadsheet that expects the other order makes months of days up to 12, and leaves the rest text."""
+    known = ~np.isnan(numbers)
+    converted = known & np.array([bool(re.match(r"\d{4}-", text)) for text in days.texts])
+    if min(converted.sum(), (known & ~converted).sum()) < 2:
+        return numbers
+    dates = np.nan_to_num(numbers).astype(np.int64).astype("datetime64[D]")
+    early = (dates - dates.astype("datetime64[M]")).astype(np.int64) < 12
+    other = np.where(converted, turned(np.nan_to_num(numbers)), numbers)
+    if (early != converted)[known].any() or _path(other, known, days) >= _path(numbers, known, days):
+        return numbers
+    cause = "a spreadsheet seems to have taken the days up to 12 for months, and left the other dates as text"
+    if 2 * _path(other, known, days) < _path(numbers, known, days):
+        findings.note(f"{cause}; they are turned back.")
+        return other
+    raise InputError(
+        f"{findings.name}: {cause}. Correct them, or give `date_format` to read them as they stand."
+    )
 
 
 def _year_first_is_absurd(readings: dict[str, Floats]) -> bool:

@@ -14,7 +14,6 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from foosrank_pp.reading.batches import BYTES_IN_A_BATCH, Batches
-from foosrank_pp.reading.findings import at_lines
 from foosrank_pp.reading.limits import require_shape
 from foosrank_pp.reading.table import Column, Table
 from foosrank_pp.records.logs import TEAM_JOINER
@@ -49,14 +48,16 @@ def read_delimited(name: str, stream: IO[bytes], kept_fields: Collection[str] = 
         ) from error
     height, swallows = np.concatenate(heights), np.concatenate(swallowing)
     lines = np.cumsum(height) - height + 1
-    warnings: tuple[str, ...] = ()
+    columns = tuple(map(_unquoted, batches.columns()[1]))
+    faults = []
     if swallows.any():
         _require_closed_quotes(name, stream, separator, lines[swallows][0])
-        warnings = (f"a quoted cell runs on over what could be rows, from {at_lines(lines[swallows])}.",)
-    columns = tuple(map(_unquoted, batches.columns()[1]))
+        fault = "a quoted cell runs on over the rows below it, which would be lost; remove the quotes"
+        rows = np.flatnonzero(swallows).tolist()
+        faults = [(int(lines[row]), fault) for row in rows if _holds_a_row(columns, row, separator)]
     counts = np.concatenate(widths) - len(batches.left_out)
     uneven = counts if np.ptp(counts) else None
-    return Table(name, columns, lines, widths=uneven, notes=batches.notes, warnings=warnings)
+    return Table(name, columns, lines, widths=uneven, notes=batches.notes, faults=tuple(faults))
 
 
 def _records(text: str, separator: str) -> list[list[str]]:
@@ -143,6 +144,19 @@ def _breaks(columns: list[Any], separator: str, width: int, are_votes: bool) -> 
                 breaks += np.asarray(pc.subtract(*(pc.count_substring(cells, end) for end in ("\r", "\r\n"))))
             swallows |= np.asarray(pc.match_substring_regex(cells, whole_row))
     return breaks, swallows
+
+
+def _holds_a_row(columns: tuple[Column, ...], row: int, separator: str) -> bool:
+    """Whether a later line of one of a row's cells has values that stand in the same columns elsewhere."""
+    lines = [line.split(separator) for column in columns for line in column[row].splitlines()[1:]]
+    return any(
+        sum(
+            bool(cell.strip()) and own.equals(cell.strip()).any()
+            for cell, own in zip(line, columns, strict=False)
+        )
+        > 1
+        for line in lines
+    )
 
 
 def _require_closed_quotes(name: str, stream: IO[bytes], separator: str, line: int) -> None:

@@ -13,6 +13,11 @@ from foosrank_pp.support.arrays import Flags, Floats, Integers, Times, starts_fr
 _PER_GAME = ("game_sizes", "lines", "times", "neutral", "events", "file_of_game", "counts", "strengths")
 
 
+def bare(leads: Floats) -> Floats:
+    """A win, draw or loss as 1:0, 0.5:0.5 or 0:1."""
+    return np.stack([1 + leads, 1 - leads], axis=-1) / 2
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Draft:
     members: Integers
@@ -41,6 +46,14 @@ class Draft:
             return self
         per_game = {name: values[games] for name in _PER_GAME if (values := getattr(self, name)) is not None}
         return self._of_sides(take_rows(starts_from_sizes(self.game_sizes), games)[0], **per_game)
+
+    @property
+    def has_scores(self) -> bool:
+        return self.events is None and bool((self.outcomes > 1).any())
+
+    def who_won(self) -> Self:
+        """Two-sided games without their scores."""
+        return replace(self, outcomes=bare(np.sign(self.outcomes[::2] - self.outcomes[1::2])).ravel())
 
     def turned(self, games: Flags) -> Self:
         """With the two sides of these games changed over."""

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from foosrank_pp.reading import cells, shapes
-from foosrank_pp.reading.advice import hold_to_winners
+from foosrank_pp.reading.agreement import settle
 from foosrank_pp.reading.draft import Draft
 from foosrank_pp.reading.findings import Answer, Findings, Question, at_lines
 from foosrank_pp.reading.layout import Layout, columns_found
@@ -23,6 +23,7 @@ from foosrank_pp.support.arrays import Flags, Floats, Integers, starts_from_size
 from foosrank_pp.support.errors import counted
 
 _RANKED = ("place", "points", "time", "winner")
+_EVENTS_TO_JUDGE = 4
 _MARKINGS: dict[str, SideMarking] = {"venue": "home", "colour": "colour"}
 
 
@@ -40,8 +41,13 @@ def read_entrant_rows(
     if layout.measures and layout.says_who_won:
         merit = -outcomes if ranked else outcomes
         behind = merit < _of_game(merit, game, "max")
-        hold_to_winners(table, layout, settings, findings, (won == 1) & behind, (won == 1) & ~behind)
+        unsung = (won == -1) & ~behind & ~_of_game((won >= 0) | np.isnan(merit), game, "any")
+        sources = [layout.measures, layout["result"] or layout["winner"]]
+        against = ((won == 1) & behind) | unsung
+        settle(against, (won == 1) & ~behind, sources, table, layout, settings, findings)
     kept = _without_repeats(table, roster, members, sizes, game, outcomes, settings, findings)
+    if role == "place":
+        _doubt_places(table, layout, outcomes, game, kept & findings.is_sound(table.lines), findings)
     if not ranked:
         # Half a game is no game.
         spoiled = np.isin(game, game[~findings.is_sound(table.lines)]) & findings.is_sound(table.lines)
@@ -91,8 +97,7 @@ def read_entrant_rows(
     )
     draft = draft.take(np.flatnonzero((game_sizes == 2) & ~np.isin(game[opening], game[rows[differs]])))
     if role == "score" and settings.lowest_wins:
-        lead = np.sign(-np.diff(draft.outcomes.reshape(-1, 2)))
-        draft = replace(draft, outcomes=np.hstack([1 + lead, 1 - lead]).ravel() / 2)
+        draft = draft.who_won()
     if role == "result":
         unfit = draft.outcomes.reshape(-1, 2).sum(axis=1) != 1
         findings.reject_lines(draft.lines[unfit], lambda _: "a game needs a winner and a loser, or two draws")
@@ -147,7 +152,7 @@ def _winners(table: Table, layout: Layout, roster: Roster, player: Integers) -> 
     """+1, 0 or -1 where a row's verdict, or its winner's name, says that its player won, drew or lost."""
     if not layout.says_who_won:
         return np.full(len(table), np.nan)
-    column = table.columns[(layout["result"] or layout["winner"] or layout["result_b"])[0]]
+    column = table.columns[(layout["result"] or layout["winner"])[0]]
     if "winner" not in layout or "result" in layout:
         return column.map(cells.result)
     if column.mostly(shapes.VERDICT) and not layout.event_per_line:
@@ -202,10 +207,40 @@ def _without_zeros(table: Table, places: Floats, game: Integers, findings: Findi
     zeros, has_first = _of_game(zero, game, "sum"), _of_game(places == 1, game, "any")
     lines = at_lines(table.lines[zero])
     if (zeros.all() and np.median(zeros) == 1) or has_first[zero].mean() <= 0.5:
-        findings.warn(f"place 0 is read as the best. If it means unplaced, empty those cells: {lines}.")
+        findings.note("places count from 0.")
+        if not zeros.all() or (has_first.any() and game.max() < _EVENTS_TO_JUDGE):
+            doubt = "place 0 could be the best or none; if it means unplaced, empty the cell"
+            findings.doubt("places", table.lines[zero], lambda _: doubt, "makes it the best")
         return places
     findings.warn(f"place 0 is read as unplaced, since those events have a place 1: {lines}.")
     return np.where(zero, np.inf, places)
+
+
+def _doubt_places(
+    table: Table, layout: Layout, places: Floats, game: Integers, rows: Flags, findings: Findings
+) -> None:
+    """Where events run from first place down as a rule, one that does not has a slip in it."""
+    column, at = table.columns[layout["place"][0]], np.flatnonzero(rows)
+    whole = ~np.isin(game, game[~findings.is_sound(table.lines)])[at]
+    places, game = places[at], game[at]
+    best, size = -_of_game(-places, game, "max"), _of_game(np.ones(len(at)), game, "sum")
+    ahead = pd.Series(places).groupby(game).rank(method="min").to_numpy()
+    beyond = np.isfinite(places) & (places > ahead)
+    has_gap = _of_game(beyond, game, "any")
+    odd, events = len(np.unique(game[has_gap])), len(np.unique(game))
+    if odd > max(1, events / 10) or events < 3:
+        return
+    blank = has_gap & column.blank[at]
+    explained = _of_game(np.isinf(places), game, "any")
+    for doubtful, doubt in (
+        (blank, "the place is blank, and a place of this event is missing"),
+        (~explained & (best > 1) & (places == best), "this event has no first place"),
+        (
+            ~explained & (best <= 1) & (places > size + 1) & (places > ahead + 2),
+            "the place is beyond the field",
+        ),
+    ):
+        findings.doubt("places", table.lines[at[doubtful & whole]], ([doubt] * 3).__getitem__)
 
 
 def _games(table: Table, layout: Layout, findings: Findings) -> tuple[np.ndarray, Integers]:

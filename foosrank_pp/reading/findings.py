@@ -1,17 +1,23 @@
 """What reading has to tell the user: notes, warnings and bad rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, SupportsInt
 
 import numpy as np
 
 from foosrank_pp.reading.table import Table
+from foosrank_pp.records.outliers import acceptance, accepted
 from foosrank_pp.support.arrays import Flags, Integers
 from foosrank_pp.support.errors import InputError, listing
 
 _EXAMPLES = 3
 _LONGEST_QUOTE = 60
+
+
+def are_many(count: SupportsInt, total: int) -> bool:
+    """Too many to be slips."""
+    return int(count) > max(2, total / 10)
 
 
 def quoted(text: str) -> str:
@@ -50,6 +56,8 @@ class Fault(NamedTuple):
     column: str | None
     selective: bool
     """Whether the fault goes with the result, so that leaving such rows out would bias the ratings."""
+    remedy: str = ""
+    """What keeps the rows, where they may be true."""
 
 
 @dataclass
@@ -57,6 +65,8 @@ class Findings:
     """What was found in one table."""
 
     name: str
+    accept: Collection[str] = ()
+    """The doubts that the user has answered."""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
@@ -82,6 +92,15 @@ class Findings:
             first = enumerate(lines[:_EXAMPLES].tolist())
             examples = [(line, f"line {line}{place}: {explain(at)}.") for at, line in first]
             self.faults.append(Fault(np.unique(lines), examples, column, selective))
+
+    def doubt(
+        self, kind: str, lines: Integers, explain: Callable[[int], str], keeps: str = "keeps it"
+    ) -> None:
+        """Mark lines as bad that may yet be true, unless the user has vouched for them."""
+        if len(open_ := np.flatnonzero(~accepted(kind, lines, self.accept))):
+            self.reject_lines(lines[open_], lambda k: explain(open_[k]))
+            remedy = f"If that is right, {acceptance(kind, lines[open_])} {keeps}."
+            self.faults[-1] = self.faults[-1]._replace(remedy=remedy)
 
     def reject(self, table: Table, rows: Flags, explain: Callable[[int], str]) -> None:
         """Mark rows as bad; `explain` gets a row."""

@@ -1,23 +1,25 @@
 """Tables with a row for each two-sided game."""
 
+import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from foosrank_pp.reading import cells, shapes
-from foosrank_pp.reading.advice import hold_to_winners
-from foosrank_pp.reading.asides import remarked
-from foosrank_pp.reading.draft import Draft
-from foosrank_pp.reading.findings import Findings, at_lines
-from foosrank_pp.reading.layout import SIDE_ROLES, Layout
+from foosrank_pp.reading.agreement import agreed, common
+from foosrank_pp.reading.asides import passed_over, remarked
+from foosrank_pp.reading.draft import Draft, bare
+from foosrank_pp.reading.findings import Findings, are_many, at_lines
+from foosrank_pp.reading.layout import SIDE_ROLES, Layout, as_setting
 from foosrank_pp.reading.limits import MOST_SETS
 from foosrank_pp.reading.options import Settings
 from foosrank_pp.reading.roster import Roster
 from foosrank_pp.reading.table import Table
+from foosrank_pp.reading.verdicts import Witness, leads_of, results_of, verdicts
 from foosrank_pp.reading.votes import strengths
-from foosrank_pp.reading.winners import require_winners, stated_results
 from foosrank_pp.support.arrays import Flags, Floats, starts_from_sizes
-from foosrank_pp.support.errors import counted
+from foosrank_pp.support.errors import InputError, counted
 
 
 def read_lineups(table: Table, layout: Layout, roster: Roster, findings: Findings) -> Draft:
@@ -56,6 +58,24 @@ def with_venues(draft: Draft, table: Table, layout: Layout, findings: Findings) 
     return replace(draft.turned(venues < 0), neutral=venues == 0, marking="venue")
 
 
+def without_byes(table: Table, layout: Layout, settings: Settings, findings: Findings) -> Table:
+    """The table without the games against nobody. A "Bye" who has ever won may be somebody."""
+    byes = np.zeros(len(table), bool)
+    for column in layout.name_columns if layout.side_roles and "names" not in settings.accept else ():
+        byes |= table.columns[column].matches(shapes.PLACEHOLDER)
+    if not byes.any():
+        return table
+    own, aside = table.take(byes), Findings(table.name, ["names"])
+    roster = Roster([own.columns[column] for column in layout.name_columns], "none", {})
+    with suppress(InputError):
+        games = read_game_rows(own, layout, roster, settings, aside)
+        leads = (games.outcomes - games.outcomes[np.arange(len(games.outcomes)) ^ 1]).repeat(games.side_sizes)
+        winners = (roster.players[player] for player in games.members[leads > 0])
+        if any(re.fullmatch(shapes.PLACEHOLDER, name, re.IGNORECASE) for name in winners):
+            return table
+    return passed_over(table, byes, findings, "unplayed game", ", such as a bye")
+
+
 def read_game_rows(
     table: Table, layout: Layout, roster: Roster, settings: Settings, findings: Findings
 ) -> Draft:
@@ -64,14 +84,9 @@ def read_game_rows(
     counts = None
     if "wins_a" in layout:
         counts = _tallies(table, layout, findings)
-        scores = np.where(counts[..., None] > 0, _bare(np.array([1.0, -1, 0])), np.nan)
+        scores = np.where(counts[..., None] > 0, bare(np.array([1.0, -1, 0])), np.nan)
     else:
-        stated = stated_results(table, layout, roster, draft, findings)
-        if not layout.measures or "loser_score" in layout:
-            require_winners(table, layout, stated, findings)
-        scores = (
-            _scored(table, layout, stated, settings, findings) if layout.measures else _bare(stated)[:, None]
-        )
+        scores = _outcomes(table, layout, roster, draft, settings, findings)
 
     played = ~np.isnan(scores[..., 0]) & findings.is_sound(table.lines)[:, None]
     if layout.votes:
@@ -83,8 +98,9 @@ def read_game_rows(
                 f"{at_lines(table.lines[itself], 3)}."
             )
         played &= ~itself[:, None]
-    for column in [] if layout.measures or "loser" in layout else layout["result"] or layout["winner"]:
-        draft = replace(draft, strengths=strengths(table.columns[column]))
+    for column in [] if layout.measures or "loser" in layout else layout["result"] + layout["winner"]:
+        if (degrees := strengths(table.columns[column])) is not None:
+            draft = replace(draft, strengths=degrees)
     if counts is None and (played.sum(axis=1) > 1).any():
         findings.note("each set is read as a game of its own.")
     draft = replace(draft.take(np.nonzero(played)[0]), outcomes=scores[played].ravel())
@@ -99,23 +115,62 @@ def _tallies(table: Table, layout: Layout, findings: Findings) -> Floats:
         for column in layout[role]:
             counts[:, kind] += table.columns[column].map(lambda text: cells.count(text or "0"))
             findings.reject_cells(table, np.isnan(counts[:, kind]) | unfilled, column, cells.EXPECTED_COUNT)
-    games = counts.sum(axis=1)
-    if counts.max(initial=0) == 1 and np.mean(games == 1) > 0.8:
-        findings.reject(table, games > 1, lambda _: "more than one result is marked; keep one")
     return counts
 
 
-def _bare(results: Floats) -> Floats:
-    return np.stack([1 + results, 1 - results], axis=-1) / 2
+def _outcomes(
+    table: Table, layout: Layout, roster: Roster, draft: Draft, settings: Settings, findings: Findings
+) -> Floats:
+    """Scores by row, set and side, NaN for a set that does not count. The fullest column decides."""
+    scores, retired = np.full((len(table), 1, 2), np.nan), np.zeros(len(table), bool)
+    unscored = table.blank(layout.measures, also=f"{shapes.MISSING}|[-–—?]")
+    if layout.measures:
+        retired = _retired(table, layout)
+        unscored &= ~retired
+        scores = _scores(
+            table, layout, retired | (unscored & layout.says_who_won), bool(settings.lowest_wins), findings
+        )
+        scores = _finished(scores, retired, table, findings) * (-1 if settings.lowest_wins else 1)
+    lead = np.where(retired | np.isnan(scores[:, 0, 0]), np.nan, _lead(scores))
+    witnesses = verdicts(table, layout, roster, draft, lead, findings)
+    stated = leads_of(common(witnesses, len(table)))
+    if layout.measures:
+        turned = _written_from_the_winner(lead, stated, layout, scores.shape[1], findings)
+        scores[turned], lead[turned] = scores[turned][..., ::-1], -lead[turned]
+        # Sets that are level say nothing, since a log may leave the decider out.
+        lead[(lead == 0) & (scores.shape[1] > 1)] = np.nan
+        if "loser_score" in layout:
+            lead[np.isnan(stated) & (lead > 0)] = np.nan
+        witnesses.append(Witness(layout.measures, results_of(lead)))
+    result = leads_of(agreed(witnesses, table, layout, settings, findings))
+
+    open_ = np.isnan(result) & (unscored | ("loser_score" in layout)) & findings.is_sound(table.lines)
+    for column in [own.columns[0] for own in witnesses if own.columns][:1]:
+        findings.reject_cells(table, open_, column, "who won, or draw")
+    missing = unscored & ~np.isnan(result)
+    if not layout.measures or are_many(count := int(missing.sum()), len(table)) or 2 * count >= len(table):
+        if layout.measures:
+            findings.note(f"{counted(count, 'game')} have no score, so only who won is used.")
+        return bare(np.where(retired, np.nan, result))[:, None]
+    alone = as_setting(layout.without_columns(layout.measures).spelled(table))
+    findings.reject(table, missing, lambda _: f"a winner has no score; to go by who won alone, give {alone}")
+    return bare(np.sign(scores[..., 0] - scores[..., 1])) if settings.lowest_wins else scores
 
 
-def _scored(table: Table, layout: Layout, stated: Floats, settings: Settings, findings: Findings) -> Floats:
-    """Scores by row, set and side, NaN for a set that does not count."""
-    retired = remarked(table, layout, shapes.RETIRED) & layout.says_who_won
+def _lead(scores: Floats) -> Floats:
+    """Who took more of a row's sets."""
+    return np.asarray(np.sign(np.nansum(np.sign(scores[..., 0] - scores[..., 1]), axis=1)))
+
+
+def _retired(table: Table, layout: Layout) -> Flags:
+    retired = remarked(table, layout, shapes.RETIRED) if layout.says_who_won else np.zeros(len(table), bool)
     for column in layout.measures:
         retired |= table.columns[column].matches(rf"(.*[\s(])?{shapes.BROKEN_OFF}\)?")
-    forgotten = table.blank(layout.measures, also=f"{shapes.MISSING}|[-–—?]") & ~np.isnan(stated) & ~retired
-    scores = _scores(table, layout, retired | forgotten, bool(settings.lowest_wins), findings)
+    return retired
+
+
+def _finished(scores: Floats, retired: Flags, table: Table, findings: Findings) -> Floats:
+    """Without the sets that a retirement cut short."""
     if retired.any():
         high = scores.max(axis=-1)
         usual = np.median(whole) if len(whole := high[~retired[:, None] & ~np.isnan(high)]) else 0
@@ -124,15 +179,26 @@ def _scored(table: Table, layout: Layout, stated: Floats, settings: Settings, fi
             f"{counted(retired.sum(), 'game')} ended in a retirement, so only finished sets count: "
             f"{at_lines(table.lines[retired])}."
         )
-    scores = _agreeing(
-        -scores if settings.lowest_wins else scores, stated, retired, table, layout, settings, findings
-    )
-    if settings.lowest_wins:
-        scores = _bare(np.sign(scores[..., 0] - scores[..., 1]))
-    if forgotten.any():
-        scores[forgotten, 0] = _bare(stated[forgotten])
-        findings.warn(f"a winner without a score counts as a bare 1:0 in {at_lines(table.lines[forgotten])}.")
     return scores
+
+
+def _written_from_the_winner(
+    lead: Floats, stated: Floats, layout: Layout, sets: int, findings: Findings
+) -> Flags:
+    """The rows whose scores must change sides: the other reading that is tried before columns disagree."""
+    if "loser_score" in layout:
+        return stated < 0
+    if "score_a" in layout:
+        return np.zeros(len(lead), bool)
+    if "loser" in layout:
+        # "Winner, loser, 7-10" has only one reading.
+        return (lead < 0) & (sets == 1)
+    order = _written_order(layout)
+    against, low_first = np.count_nonzero(lead * stated < 0), np.count_nonzero(lead * order < 0)
+    if against <= 4 * low_first + (len(lead) >= 10) or are_many(low_first, len(lead)):
+        return np.zeros(len(lead), bool)
+    findings.note("the better score comes first, so it is given to the winner.")
+    return stated * order < 0
 
 
 def _scores(table: Table, layout: Layout, excused: Flags, any_number: bool, findings: Findings) -> Floats:
@@ -187,34 +253,3 @@ def _sets(table: Table, column: int, excused: Flags, findings: Findings) -> Floa
         findings.reject_cells(table, unread & (fits := texts.matches(form)), column, expected)
         unread &= ~fits
     return scores[texts.codes]
-
-
-def _agreeing(
-    scores: Floats,
-    stated: Floats,
-    retired: Flags,
-    table: Table,
-    layout: Layout,
-    settings: Settings,
-    findings: Findings,
-) -> Floats:
-    """The scores with side A first, checked against any winner that the row names."""
-    margins = np.nan_to_num(scores[..., 0] - scores[..., 1])
-    held = ~retired & ~np.isnan(scores[:, 0, 0])
-    lead = np.sign(np.sign(margins).sum(axis=1)) * held
-    one_cell = ("score" in layout or "score_ba" in layout) and "score_a" not in layout
-    if "loser_score" in layout:
-        flipped = stated < 0
-    elif one_cell and (lead * _written_order(layout) >= 0).all() and (lead * stated < 0).any():
-        flipped = stated * _written_order(layout) < 0
-        findings.note("the better score always comes first, so it is given to the winner.")
-    else:
-        # "Winner, loser, 7-10" has only one reading.
-        flipped = (lead < 0) & (one_cell and "loser" in layout and scores.shape[1] == 1)
-    lead = np.where(flipped, -lead, lead)
-    against = (lead * stated < 0) | ((stated == 0) & (lead != 0))
-    hold_to_winners(table, layout, settings, findings, against, lead * stated > 0)
-    level = held & (lead == 0) & (np.abs(stated) == 1) & findings.is_sound(table.lines)
-    if scores.shape[1] == 1 and level.any():
-        findings.warn(f"a level score beside a winner is read as a draw: {at_lines(table.lines[level])}.")
-    return np.where(flipped[:, None, None], scores[..., ::-1], scores)

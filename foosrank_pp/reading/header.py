@@ -44,10 +44,15 @@ def with_header(table: Table, settings: Settings, findings: Findings) -> Table:
             break
     headers = _spanned(headers, rows[last + 1 :])
     if first:
-        full = any(_filled(row) >= _filled(headers) for row in rows[:first])
-        tell = findings.warn if full else findings.note
-        tell(f"the header is line {table.lines[first]}; what stands above it is not read.")
-    elif not _recognised(headers):
+        names = {cell for row in rows[last + 1 :] for cell in row if cell and not _VALUE.fullmatch(cell)}
+        above = [row for row in rows[:first] if _filled(row) >= _filled(headers) and names.intersection(row)]
+        if settings.header_line is None and above:
+            raise InputError(
+                f"{table.name}: what stands above the header looks like games. Move the header to the top, "
+                f"or give `header_line={table.lines[at]}` to read only what is below it."
+            )
+        findings.note(f"the header is line {table.lines[first]}; what stands above it is not read.")
+    elif not _recognised(headers) and not voted_columns(headers):
         findings.note(f"line {table.lines[0]} is taken as the header; `header_line=0` reads it as a game.")
     width = None if table.widths is None else table.widths[last]
     table = replace(table, headers=tuple(headers)).take(np.arange(len(table)) > last)

@@ -22,11 +22,22 @@ SIDE_ROLES: dict[tuple[str, str], SideMarking | None] = {
     ("winner", "loser"): None,
 }
 SCORE_ROLES = ("score_a", "score_b", "score", "score_ba", "winner_score", "loser_score")
-OUTCOME_ROLES = (*SCORE_ROLES, "result", "result_b", "draw", "wins_a", "wins_b", "draws")
+VERDICT_ROLES = ("winner", "beaten", "result", "result_b")
+OUTCOME_ROLES = (*SCORE_ROLES, *VERDICT_ROLES[1:], "draw", "wins_a", "wins_b", "draws")
 _ENTRANT_ROLES = ("event", "player", "team", "place", "place_of", "points", "time")
 _SIDE_NAMES = tuple(role for pair in SIDE_ROLES for role in pair)
 _ROLES = ("date", *_ENTRANT_ROLES, *_SIDE_NAMES, *OUTCOME_ROLES, "neutral", "venue", "count")
-SINGLE_ROLES = (*OUTCOME_ROLES[4:-1], "team", "time", "neutral", "venue", "count")
+SINGLE_ROLES = (
+    "winner_score",
+    "loser_score",
+    "wins_a",
+    "wins_b",
+    "team",
+    "time",
+    "neutral",
+    "venue",
+    "count",
+)
 _ORDINAL = re.compile(r"([1-9]\d{0,3})(?:st|nd|rd|th)")
 ROLES_HELP = f"Write ROLE=HEADER with the roles {', '.join(_ROLES)}, target, a_wins, 1st, 2nd and so on."
 _UNUSED = ("", "-", "_")
@@ -59,6 +70,10 @@ class Layout:
     def without(self, *roles: str) -> Self:
         return replace(self, roles={r: own for r, own in self.roles.items() if r not in roles}, target=None)
 
+    def without_columns(self, columns: list[int]) -> Self:
+        roles = {role: [c for c in own if c not in columns] for role, own in self.roles.items()}
+        return replace(self, roles=roles, target=self.target if roles.get("loser_score") else None)
+
     @property
     def measures(self) -> list[int]:
         """The columns of scores, places, points or times."""
@@ -66,7 +81,7 @@ class Layout:
 
     @property
     def says_who_won(self) -> bool:
-        return any(role in self for role in ("winner", "result", "result_b"))
+        return any(role in self for role in VERDICT_ROLES)
 
     @property
     def side_roles(self) -> tuple[str, str] | None:
@@ -135,7 +150,9 @@ class Layout:
             return None
         if "player" not in self:
             return "it is not clear who played"
-        if len(self.measures) > 1:
+        if "beaten" in self or "result_b" in self:
+            return "beaten and result_b need two sides"
+        if len(self.measures) > 1 or len(self["result"]) > 1:
             return "several columns could give a player's result"
         if not self.measures and not self.says_who_won:
             return "no column gives a player's place, score, time or result"

@@ -15,17 +15,24 @@ from foosrank_pp.reading.asides import (
 )
 from foosrank_pp.reading.dates import day_of, read_times
 from foosrank_pp.reading.findings import Findings, quoted
+from foosrank_pp.reading.game_rows import without_byes
 from foosrank_pp.reading.header import with_header
 from foosrank_pp.reading.layout import Layout, as_setting, stated_layout
 from foosrank_pp.reading.options import Settings
 from foosrank_pp.reading.recognition import recognise
 from foosrank_pp.reading.spellings import name_key
+from foosrank_pp.reading.stray_dates import doubt_dates
 from foosrank_pp.reading.table import Table
 from foosrank_pp.reading.unfolding import unfolded
+from foosrank_pp.reading.vocabulary import words_of
 from foosrank_pp.reading.votes import voted_columns
 from foosrank_pp.support.errors import InputError, counted, listing
 
 _ROWS_COMPARED = 100
+_OFFICIALS = {
+    *("referee", "ref", "umpire", "arbiter", "judge", "witness", "scorer", "dealer", "host", "organiser"),
+    *("by", "reporter", "submitter", "author", "user", "next", "previous", "last", "leader", "champion"),
+}
 
 
 class Prepared(NamedTuple):
@@ -69,12 +76,34 @@ def _chosen(tables: list[Table], settings: Settings) -> list[Prepared]:
     if len(logs) != 1:
         none = ", and none is recognised as a log; sheets that refer to each other are not read" * (not logs)
         raise InputError(f"{name} has the sheets {titles}{none}. Choose with `sheet=NAME`, once for each.")
+    for table in filled:
+        if table.sheet != logs[0].table.sheet and _holds_games_of(table, logs[0]):
+            one, other = quoted(logs[0].table.sheet or ""), quoted(table.sheet or "")
+            raise InputError(
+                f"{name}: the sheet {other} seems to hold games of the same players as {one}, under headers "
+                f"that are not understood. To read {one} alone, give `sheet={logs[0].table.sheet!r}`. To "
+                "read both, give them the same headers, or name the `columns` by position and give "
+                f"`sheet={[logs[0].table.sheet, table.sheet]!r}`."
+            )
     logs[0].findings.note(f"of the sheets {titles}, only this one is recognised as a log; `sheet` chooses.")
     return logs
 
 
+def _holds_games_of(table: Table, log: Prepared) -> bool:
+    """Unlike a list of members or their standings, games name the same players again and again."""
+    players = {text for column in log.layout.name_columns for text in log.table.columns[column].texts}
+    named = [
+        [text for text in column.sample if text in players and not text.isdecimal()]
+        for column in table.columns
+    ]
+    named = [own for own in named if 2 * len(own) >= min(len(table), 200) - 1]
+    return len(named) >= (2 if log.layout.side_roles else 1) and any(
+        len(own) > len(set(own)) for own in named
+    )
+
+
 def _understood(table: Table, settings: Settings) -> Prepared:
-    findings = Findings(table.name)
+    findings = Findings(table.name, settings.accept)
     for note in table.notes:
         findings.note(note)
     for warning in table.warnings:
@@ -103,7 +132,7 @@ def _understood(table: Table, settings: Settings) -> Prepared:
     if unused and (sides := layout.side_roles) and layout[sides[0]][0] > layout[sides[1]][0]:
         findings.note(f"side A is {table.header(layout[sides[0]][0])}, though it stands second.")
     if unused and not stated:
-        _warn_of_unused_players(table, layout, unused, findings)
+        _ask_of_unused_players(table, layout, unused)
     if settings.fill_down:
         # Before asides are removed, since a date alone on its row heads the games below it.
         table = table.filled_down([*layout["date"][:1], *layout["event"]])
@@ -114,16 +143,19 @@ def _understood(table: Table, settings: Settings) -> Prepared:
     return Prepared(without_asides(table, layout, findings), layout, findings)
 
 
-def _warn_of_unused_players(table: Table, layout: Layout, unused: list[int], findings: Findings) -> None:
+def _ask_of_unused_players(table: Table, layout: Layout, unused: list[int]) -> None:
     """A column of team mates under a header that is only partly understood would be lost."""
     rows = [table.row(row) for row in range(min(len(table), _ROWS_COMPARED))]
     playing = [{row[column] for column in layout.name_columns} for row in rows]
     players = {name for names in playing for name in names if name and not name.isdecimal()}
     for column in unused:
+        if _OFFICIALS.intersection(words_of(table.header(column))):
+            continue
         others = sum(row[column] in players - names for row, names in zip(rows, playing, strict=True))
         if 2 * others > sum(bool(row[column]) for row in rows):
-            findings.warn(
-                f"column {table.header(column)} holds players but is not used; `columns` can add it."
+            raise InputError(
+                f"{table.name}: column {table.header(column)} holds players, but their part is not clear. "
+                f"If they did not play, give {as_setting(layout.spelled(table))}; if they did, add to that."
             )
 
 
@@ -146,5 +178,8 @@ def _dated(found: Prepared, settings: Settings) -> Prepared:
         table = table.take(~outside)
     if settings.fixtures:
         return Prepared(table, layout, findings)
-    table = without_uncounted(without_fixtures(table, layout, findings), layout, findings)
+    table = without_fixtures(without_byes(table, layout, settings, findings), layout, findings)
+    table = without_uncounted(table, layout, findings)
+    if not layout.votes:
+        doubt_dates(table, layout["date"], findings)
     return Prepared(*unfolded(table, layout, settings.team_separator), findings)

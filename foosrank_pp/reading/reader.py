@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -17,14 +18,15 @@ from foosrank_pp.reading.findings import Findings, Question
 from foosrank_pp.reading.game_rows import read_game_rows, with_venues
 from foosrank_pp.reading.layout import as_setting
 from foosrank_pp.reading.limits import require_within
-from foosrank_pp.reading.oddities import oddities
 from foosrank_pp.reading.options import Aliases, Columns, Day, Settings, Where
 from foosrank_pp.reading.other_columns import columns_of_log
 from foosrank_pp.reading.preparing import Prepared, prepare
 from foosrank_pp.reading.roster import Roster
-from foosrank_pp.reading.sources import Source, tables_of
+from foosrank_pp.reading.sources import Source, is_records, tables_of
+from foosrank_pp.reading.spellings import look_alike_warning
 from foosrank_pp.reading.table import Table
-from foosrank_pp.records.logs import TEAM_JOINER, Games, Placings
+from foosrank_pp.records.logs import TEAM_JOINER, Games, Placings, Vetting
+from foosrank_pp.records.outliers import wild_scores
 from foosrank_pp.support.arrays import starts_from_sizes
 from foosrank_pp.support.errors import InputError, counted, listing
 
@@ -50,6 +52,7 @@ def read(
     lowest_wins: bool | None = None,
     skip_bad_rows: bool = False,
     drop_duplicates: bool = False,
+    accept: str | Sequence[str] | None = None,
     keep_fields: Sequence[str] | None = None,
 ) -> Games | Placings:
     """Read one log of games or placings, in order of play.
@@ -57,8 +60,8 @@ def read(
     Parameters
     ----------
     source, *more_sources
-        Paths, ``"-"`` for standard input, open files or data frames, or a list of them. Files may be
-        CSV, workbooks, JSON, JSON Lines, Parquet or PGN.
+        Paths, ``"-"`` for standard input, open files, data frames or lists of dicts, or a list of them. Files
+        may be CSV, workbooks, JSON, JSON Lines, Parquet or PGN.
     sheet
         The sheet or sheets of a workbook; needed only where several hold a log.
     columns
@@ -81,11 +84,14 @@ def read(
     where
         The rows to read: ``"game=pool"``, a list of such, or a mapping from header to value or values.
     lowest_wins
-        Whether the lowest score wins, as in golf. Unless it is given, doubt ends in a question or a warning.
+        Whether the lowest score wins, as in golf. Unless it is given, doubt ends in a question.
     skip_bad_rows
         Count the rows that cannot be read in a warning, instead of refusing the log.
     drop_duplicates
         Leave out the copies in a log that was exported more than once.
+    accept
+        Doubts to set aside, as a refusal spells them: a kind such as ``"copies"``, or with a line,
+        ``"scores:61"``.
     keep_fields
         Nested fields or long answers that a log of votes should keep as columns.
 
@@ -113,16 +119,18 @@ def read(
         lowest_wins=lowest_wins,
         skip_bad_rows=skip_bad_rows,
         drop_duplicates=drop_duplicates,
-        keep_fields=[keep_fields] if isinstance(keep_fields, str) else keep_fields or (),
+        accept=accept or (),
+        keep_fields=keep_fields or (),
     )
-    sources = [*(source if isinstance(source, list | tuple) else [source]), *more_sources]
+    several = isinstance(source, list | tuple) and not is_records(source)
+    sources: list[Any] = [*(source if several else [source]), *more_sources]  # type: ignore[misc]
     return read_with(sources, settings)
 
 
 def read_with(sources: Sequence[Source], settings: Settings) -> Games | Placings:
     if not sources:
         raise InputError("No log was given. Name at least one file.")
-    tables = [tables_of(source, settings.encoding, settings.keep_fields) for source in sources]
+    tables = _told_apart([tables_of(source, settings.encoding, settings.keep_fields) for source in sources])
     try:
         return log_of([part for own in tables for part in prepare(own, settings)], settings)
     except Question as question:
@@ -135,6 +143,15 @@ def read_with(sources: Sequence[Source], settings: Settings) -> Games | Placings
                 proposals[caption] = f"{caption}\n  {as_setting(fit[0])}"
         told = [question.doubt, *proposals.values(), question.after] if proposals else [str(question)]
         raise InputError("\n".join(filter(None, told))) from None
+
+
+def _told_apart(tables: list[list[Table]]) -> list[list[Table]]:
+    """Files of one name from several folders are numbered, since no message names a folder."""
+    names = [own[0].name if own else "" for own in tables]
+    return [
+        [replace(table, name=f"{name} (file {file})") for table in own] if names.count(name) > 1 else own
+        for file, (name, own) in enumerate(zip(names, tables, strict=True), 1)
+    ]
 
 
 def _reads(tables: list[list[Table]], settings: Settings, columns: str) -> bool:
@@ -164,14 +181,14 @@ def log_of(parts: list[Prepared], settings: Settings) -> Games | Placings:
     settle_bad_rows(parts, settings)
     drafts = {file: draft for file, draft in drafts.items() if len(draft)}
     for file, draft in drafts.items():
-        raise_doubts(draft, *parts[file], settings)
+        raise_doubts(draft, parts[file].table, parts[file].layout, settings)
     notes = [note for found in findings for note in found.notes] + roster.notes
     warnings = [warning for found in findings for warning in found.warnings] + roster.warnings
 
     if not drafts:
         raise InputError("\n  ".join(["No games are left to rate.", *notes, *warnings]))
     files = tuple(part.table.name for part in parts)
-    draft = _merged(drafts, parts, warnings)
+    draft = _merged(drafts, parts, notes)
     require_within("The log", len(draft), "games")
 
     # Without times, nothing tells a copy from another voter's like opinion.
@@ -182,13 +199,13 @@ def log_of(parts: list[Prepared], settings: Settings) -> Games | Placings:
             f"Dropped {counted(int(copies.sum()), 'repeated game')}."
         )
         draft = draft.take(np.flatnonzero(~copies))
-    elif exported_twice:
+    elif exported_twice and "copies" not in settings.accept and not settings.on_trial:
         first = int(copies.argmax())
         assert draft.file_of_game is not None
-        warnings.append(
+        raise InputError(
             f"The log looks exported more than once: {copies.sum():,} games repeat earlier ones, "
             f"from {files[draft.file_of_game[first]]} line {draft.lines[first]} on. "
-            "All are counted; `drop_duplicates=True` leaves the copies out."
+            "Give `drop_duplicates=True` to leave the copies out, or `accept='copies'` if all were played."
         )
     if draft.times is not None:
         draft = draft.take(np.argsort(draft.times, kind="stable"))
@@ -200,9 +217,14 @@ def log_of(parts: list[Prepared], settings: Settings) -> Games | Placings:
         log = replace(log, votes=votes or draft.strengths is not None)
     if log.counts is not None:
         notes.append(f"The rows stand for {counted(log.total_games, 'game')}.")
-    warnings += oddities(log)
+    warnings += filter(None, [look_alike_warning(log)])
     return replace(
-        log, notes=tuple(notes), warnings=tuple(warnings), game_columns=by_game, side_columns=by_side
+        log,
+        unvetted=Vetting(settings.skip_bad_rows, tuple(settings.accept)),
+        notes=tuple(notes),
+        warnings=tuple(warnings),
+        game_columns=by_game,
+        side_columns=by_side,
     )
 
 
@@ -219,7 +241,19 @@ def _draft(part: Prepared, roster: Roster, settings: Settings) -> Draft:
         draft = replace(draft, counts=repeats if draft.counts is None else repeats * draft.counts)
     if settings.lowest_wins and draft.events is None and layout.measures:
         findings.note("the lowest score wins, so only who won is used.")
-    return _oldest_first(draft, findings)
+    return _oldest_first(_without_wild_scores(draft, findings), findings)
+
+
+def _without_wild_scores(draft: Draft, findings: Findings) -> Draft:
+    if not draft.has_scores or not (wild := wild_scores(draft.outcomes)).any():
+        return draft
+    scores, usual = draft.outcomes[wild], draft.outcomes[~wild].max()
+    findings.doubt(
+        "scores",
+        np.repeat(draft.lines, 2)[wild],
+        lambda k: f"a score of {scores[k]:,.0f} stands out where the rest reach {usual:,.12g}",
+    )
+    return draft.take(np.flatnonzero(findings.is_sound(draft.lines)))
 
 
 def _oldest_first(draft: Draft, findings: Findings) -> Draft:
@@ -236,7 +270,7 @@ def _oldest_first(draft: Draft, findings: Findings) -> Draft:
     return draft
 
 
-def _merged(drafts: dict[int, Draft], parts: list[Prepared], warnings: list[str]) -> Draft:
+def _merged(drafts: dict[int, Draft], parts: list[Prepared], notes: list[str]) -> Draft:
     files = [part.table.name for part in parts]
     for field, having in (("events", "placings"), ("times", "dates")):
         has = [files[file] for file, draft in drafts.items() if getattr(draft, field) is not None]
@@ -247,9 +281,11 @@ def _merged(drafts: dict[int, Draft], parts: list[Prepared], warnings: list[str]
     marking = "venue" if markings == {"venue", "home"} else next(iter(markings))
     if len(markings) > 1 and markings != {"venue", "home"}:
         marking = None
-        warnings.append(
-            f"{listing(files, len(files))} mark their sides differently, so the marks are ignored."
-        )
+        notes.append(f"{listing(files, len(files))} mark their sides differently, so the marks are ignored.")
+    unscored = [files[file] for file in drafts if not parts[file].layout.measures]
+    if unscored and any(draft.has_scores for draft in drafts.values()):
+        notes.append(f"{unscored[0]} has no scores, so only who won is used.")
+        drafts = {file: draft.who_won() for file, draft in drafts.items()}
 
     first_rows = starts_from_sizes(np.array([len(part.table) for part in parts]))
     has_counts = any(draft.counts is not None for draft in drafts.values())

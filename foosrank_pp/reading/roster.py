@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
-from foosrank_pp.reading.findings import Findings, at_lines, quoted
+from foosrank_pp.reading import shapes
+from foosrank_pp.reading.findings import Findings, quoted
 from foosrank_pp.reading.limits import LARGEST_TEAM, LONGEST_NAME, require_within
 from foosrank_pp.reading.spellings import name_key, tidy
 from foosrank_pp.reading.table import Column, Table
@@ -19,6 +20,7 @@ from foosrank_pp.support.errors import counted, listing
 _DANGLING = r"\s+(?:[+/]|and)$|\s*&$|^&\s*|^[+/]\s+"
 _NOBODY = re.compile(rf"^[-–—]+$|\s*[,;]+$|{_DANGLING}")
 _STAND_INS = ("n/a", "na", "none", "null", "nan", "nobody", "x", "0", "?")
+_NO_PARTNER = ("N/A", "n/a", "NA", "None", "none", "NULL", "null", "NaN", "nan", "nobody")
 _SPREADSHEET_ERROR = re.compile(r"#(n/a|[a-z/0_]+[!?])")
 
 
@@ -113,14 +115,12 @@ class Roster:
             findings.reject_cells(table, size == 0, columns[0], "a player's name")
             findings.reject_cells(table, size > LARGEST_TEAM, columns[0], f"at most {LARGEST_TEAM} players")
         for column in (column for columns in sides for column in columns):
-            if (dangling := table.columns[column].matches(f".*(?:{_DANGLING}).*")).any():
-                example, lines = (
-                    quoted(table.columns[column][int(dangling.argmax())]),
-                    at_lines(table.lines[dangling]),
-                )
-                findings.warn(
-                    f"a partner seems to be missing, as in {example}, and nobody is rated for them: {lines}."
-                )
+            own = table.columns[column]
+            findings.reject_cells(
+                table, own.matches(f".*(?:{_DANGLING}).*"), column, "the partner's name too"
+            )
+            lines = table.lines[own.matches(shapes.PLACEHOLDER)]
+            findings.doubt("names", lines, lambda _: "a name such as BYE or TBD is seldom a player's")
         members = self._members[take_rows(self._starts, np.hstack(cells).ravel())[0]]
         if self._unusable.any():
             at = np.flatnonzero(self._unusable[members])
@@ -142,18 +142,22 @@ class Roster:
         twice[:, 1:] = (sole[:, 1:] == sole[:, :1]) & ~np.isin(sole[:, 1:], [-1, *self._guests])
         # Only a side with no other name is a lone player; anything else is reported as a repeat.
         twice &= (twice | (self._sizes[cells] == 0))[:, 1:].all(axis=1, keepdims=True)
-        headers = " and ".join(dict.fromkeys(map(table.header, columns)))
-        if rows := int(twice.any(axis=1).sum()):
-            findings.warn(
-                f"a name typed twice in {headers} is read as a lone player ({counted(rows, 'row')})."
-            )
+        headers, lone = " and ".join(dict.fromkeys(map(table.header, columns))), twice.any(axis=1)
+        if 0 < lone.sum() < len(table) / 10:
+            doubt = f"a name is typed twice in {headers}"
+            findings.doubt("names", table.lines[lone], lambda _: doubt, "reads a lone player")
+        elif lone.any():
+            findings.note(f"a name typed twice in {headers} is a lone player ({counted(lone.sum(), 'row')}).")
         for word in _STAND_INS:
             player = self._player_of_key.get(word)
-            if player is not None and (sole[:, 1:] == player).any() and not (sole[:, 0] == player).any():
-                name = quoted(self.players[player])
-                findings.warn(
-                    f"{name} in {headers} is rated as a player. If it means nobody, empty those cells."
-                )
+            if player is None or not (sole[:, 1:] == player).any() or (sole[:, 0] == player).any():
+                continue
+            if self.players[player] in _NO_PARTNER and (sole == player).sum() > 2:
+                findings.note(f"{quoted(self.players[player])} in {headers} is read as no partner.")
+                twice |= sole == player
+            else:
+                unsure = [f"{quoted(self.players[player])} may mean nobody; if so, empty the cell"] * 3
+                findings.doubt("names", table.lines[(sole == player).any(axis=1)], unsure.__getitem__)
         return np.where(twice, len(self._sizes) - 1, cells)
 
     def repeats(self, members: Integers, games: Integers) -> Flags:

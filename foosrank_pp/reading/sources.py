@@ -7,24 +7,25 @@ import os
 import re
 import sys
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
-from typing import IO, Any
+from pathlib import Path, PureWindowsPath
+from typing import IO, Any, cast
 
 import pandas as pd
 
 from foosrank_pp.reading.batches import BYTES_IN_A_BATCH
 from foosrank_pp.reading.delimited import read_delimited
 from foosrank_pp.reading.limits import LIMITS, require_within
+from foosrank_pp.reading.pgn_results import read_pgn
 from foosrank_pp.reading.structured import (
     BY_LINE,
     read_frame,
     read_json,
     read_json_lines,
     read_parquet,
-    read_pgn,
+    read_records,
 )
 from foosrank_pp.reading.table import Table
 from foosrank_pp.reading.votes import voted_columns
@@ -32,7 +33,7 @@ from foosrank_pp.reading.workbook import read_workbook
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import PathLike
 
-type Source = PathLike | IO[Any] | pd.DataFrame
+type Source = PathLike | IO[Any] | pd.DataFrame | Sequence[Mapping[str, Any]]
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PGN_START = re.compile(rb'(\xef\xbb\xbf)?\s*\[[A-Za-z]+ "')
@@ -43,13 +44,21 @@ _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*["\[\]{])')
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
+def is_records(source: object) -> bool:
+    return isinstance(source, list | tuple) and bool(source) and isinstance(source[0], Mapping)
+
+
 def tables_of(source: Source, encoding: str | None = None, kept_fields: Collection[str] = ()) -> list[Table]:
     """The tables in a source: one, or one for each sheet."""
     if isinstance(source, pd.DataFrame):
         return [read_frame("data frame", source, kept_fields)]
+    if is_records(source):
+        return [read_records("list", enumerate(cast("Sequence[Any]", source), 1), kept_fields)]
     if isinstance(source, str | os.PathLike) and not encoding and (table := _streamed(source, kept_fields)):
         return [table]
     name, content = _content(source)
+    # Pages and saved fits repeat the name, and are sent round.
+    name = PureWindowsPath(name).name
     if isinstance(content, str) and _PGN_START.match(content[:100].encode(errors="replace")):
         content = content.encode(errors="backslashreplace")
     if isinstance(content, str):
@@ -81,11 +90,11 @@ def tables_of(source: Source, encoding: str | None = None, kept_fields: Collecti
 
 def _streamed(path: PathLike, kept_fields: Collection[str]) -> Table | None:
     """Parquet, and votes in UTF-8, straight from the disk, since most of such a file may be of no use."""
-    name = os.fsdecode(path)
-    if not os.path.isfile(name):  # noqa: PTH113 - unlike Path.is_file, it never raises
+    name = PureWindowsPath(path).name
+    if not os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, it never raises
         return None
     # Whatever else a file turns out to be, it is dealt with once it has been read whole.
-    with suppress(OSError, UnicodeError), Path(name).open("rb") as file:
+    with suppress(OSError, UnicodeError), Path(path).open("rb") as file:
         first = file.readline(BYTES_IN_A_BATCH).removeprefix(codecs.BOM_UTF8)
         file.seek(0)
         if first.startswith(b"PAR1"):
@@ -97,7 +106,7 @@ def _streamed(path: PathLike, kept_fields: Collection[str]) -> Table | None:
             and not line.count("\r")
             and voted_columns([*{*cells}])
         ):
-            if name.lower().endswith(BY_LINE) or Path(name).stat().st_size > len(first) + BYTES_IN_A_BATCH:
+            if name.lower().endswith(BY_LINE) or Path(path).stat().st_size > len(first) + BYTES_IN_A_BATCH:
                 return read_json_lines(name, io.TextIOWrapper(file, "utf-8-sig"), kept_fields)
         elif not _JSON_START.match(line) and voted_columns(re.split(r"[,;\t|]", line[:10_000])):
             deque(codecs.iterdecode(iter(lambda: file.read(BYTES_IN_A_BATCH), b""), "utf-8"), maxlen=0)
@@ -113,13 +122,15 @@ def _known_encoding(encoding: str) -> str:
         raise InputError(f"`encoding` {encoding} is unknown. Give a name such as utf-8 or cp1251.") from error
 
 
-def _content(source: PathLike | IO[Any]) -> tuple[str, bytes | str]:
+def _content(source: Any) -> tuple[str, bytes | str]:
     if isinstance(source, str | os.PathLike):
         name = "standard input" if source == "-" else os.fsdecode(source)
     elif hasattr(source, "read"):
         name = str(getattr(source, "name", "stream"))
     else:
-        raise InputError(f"A log is a path, an open file or a data frame, not {type(source).__name__}.")
+        raise InputError(
+            f"A log is a path, an open file, a data frame or a list of dicts, not {type(source).__name__}."
+        )
     try:
         if source == "-":
             content = getattr(sys.stdin, "buffer", sys.stdin).read(LIMITS["bytes"] + 1)

@@ -1,14 +1,11 @@
-"""Sources whose cells have types and whose columns have names: JSON, Parquet, PGN and data frames."""
+"""Sources whose cells have types and whose columns have names: JSON, Parquet and data frames."""
 
 import io
 import json
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 import numpy as np
@@ -18,7 +15,6 @@ from pyarrow import parquet
 
 from foosrank_pp.reading.batches import BYTES_IN_A_BATCH, ROWS_IN_A_BATCH, Batches
 from foosrank_pp.reading.limits import require_shape, require_within
-from foosrank_pp.reading.pgn import RESULT, GameText, split_games
 from foosrank_pp.reading.table import Column, Table, cell_text
 from foosrank_pp.support.errors import InputError
 
@@ -45,7 +41,7 @@ def read_json(name: str, text: str, kept_fields: Collection[str]) -> list[Table]
         return [
             replace(table, sheet=key, notes=(note, *table.notes))
             for key, records in _record_lists(document).items()
-            for table in [_of_records(name, enumerate(records, 1), kept_fields)]
+            for table in [read_records(name, enumerate(records, 1), kept_fields)]
         ]
     except RecursionError as error:
         raise InputError(f"{name} is nested too deeply to be a log. Give a list of games.") from error
@@ -64,7 +60,7 @@ def read_json_lines(name: str, lines: Iterable[str], kept_fields: Collection[str
             except RecursionError:
                 faults.append((number, "nested too deeply to be a game"))
 
-    table = _of_records(name, records(), kept_fields)
+    table = read_records(name, records(), kept_fields)
     if faults and not len(table):
         raise InputError(f"{name} line {faults[0][0]}: {faults[0][1]}. Write one JSON record on each line.")
     return replace(table, faults=(*table.faults, *faults))
@@ -90,7 +86,7 @@ def _record_lists(document: Any) -> dict[str | None, list[Any]]:
     return found or {None: [document]}
 
 
-def _of_records(name: str, numbered: Iterable[tuple[int, Any]], kept_fields: Collection[str] = ()) -> Table:
+def read_records(name: str, numbered: Iterable[tuple[int, Any]], kept_fields: Collection[str] = ()) -> Table:
     """From records, each with its line."""
     rest = iter(numbered)
     head = list(islice(rest, _RECORDS_IN_A_BATCH))
@@ -98,14 +94,18 @@ def _of_records(name: str, numbered: Iterable[tuple[int, Any]], kept_fields: Col
         head += [(line, record if isinstance(record, list) else [record]) for line, record in rest]
         require_shape(name, len(head), max(len(record) for _, record in head))
         return Table.of_rows(name, (record for _, record in head), np.array([line for line, _ in head]))
-    batches = Batches(name, next((list(own) for _, own in head if isinstance(own, dict)), []), kept_fields)
+    batches = Batches(
+        name, next((list(map(str, own)) for _, own in head if isinstance(own, dict)), []), kept_fields
+    )
     lines, faults = [np.zeros(0, np.int64)], []
     while head:
-        faults += [(line, "not a record with named fields") for line, own in head if type(own) is not dict]
-        records = [record if type(record) is dict else {} for _, record in head]
+        faults += [
+            (line, "not a record with named fields") for line, own in head if not isinstance(own, dict)
+        ]
+        records = [record if isinstance(record, dict) else {} for _, record in head]
         keys = dict.fromkeys(chain.from_iterable(records))
         require_within(name, len(keys), "columns")
-        named = [_columns_of(key, [record.get(key) for record in records], batches) for key in keys]
+        named = [_columns_of(str(key), [record.get(key) for record in records], batches) for key in keys]
         batches.add(list(chain.from_iterable(named)), len(head))
         lines.append(np.array([line for line, _ in head]))
         head = list(islice(rest, _RECORDS_IN_A_BATCH))
@@ -178,28 +178,6 @@ def read_parquet(name: str, stream: IO[bytes], kept_fields: Collection[str]) -> 
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{name} is not a readable Parquet file ({error}). Export it again.") from error
-
-
-def read_pgn(name: str, data: bytes) -> Table:
-    """Each game's tags as a row."""
-    with TemporaryDirectory() as folder:
-        # The name tells how the file is compressed, and the source may have been a stream.
-        (path := Path(folder, Path(name).name or "games")).write_bytes(data)
-        games = [(game.line, _tags(game)) for game in split_games(path) if game.tags]
-    table = _of_records(name, games)
-    notes = ["only the results are read; `foosrank chess fit` judges the moves."]
-    notes += ["a date that lacks its day or month is given the first."] * (b'.??"' in data)
-    return replace(table, roles="date=date,colour_a=white,colour_b=black,result=result", notes=tuple(notes))
-
-
-def _tags(game: GameText) -> dict[str, str]:
-    dates = (game.tag(name) for name in ("date", "utcdate", "eventdate"))
-    date = next((date.replace("??", "01") for date in dates if date[:4].isdecimal()), "")
-    result = game.tag("result") or "".join(re.findall(f"{RESULT}$", game.movetext)) or "*"
-    return {name: game.tag(name) for name in ("white", "black", *game.tags)} | {
-        "date": date,
-        "result": result,
-    }
 
 
 def read_frame(name: str, frame: pd.DataFrame, kept_fields: Collection[str]) -> Table:

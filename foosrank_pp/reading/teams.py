@@ -14,7 +14,7 @@ from foosrank_pp.reading.findings import quoted
 from foosrank_pp.reading.spellings import name_key, tidy
 from foosrank_pp.reading.table import Column
 from foosrank_pp.support.arrays import Flags, Integers, row_of_item, take_rows
-from foosrank_pp.support.errors import listing
+from foosrank_pp.support.errors import InputError, listing
 
 _SPACED = (" & ", " + ")
 _SIGNS = (*_SPACED, "&", "+", "/")
@@ -54,6 +54,9 @@ def split_cells(cells: Any, separator: str | None, whole_names: Collection[str])
     for joiner in (*_SIGNS, *_WORDS) if separator is None else [_padded(separator)]:
         values = lineups.names.values
         joined = np.array(pc.match_substring(values, joiner), bool)
+        joined &= (
+            ~np.asarray(pc.match_substring_regex(values, "^(?i:n/a|w/o)$"), bool) if joined.any() else True
+        )
         if whole_names and joined.any():
             joined[joined] = [name_key(text) not in whole_names for text in values.filter(joined).to_pylist()]
         if not joined.any():
@@ -97,6 +100,11 @@ def _joins_players(before: Lineups, after: Lineups, joiner: str, joined: Flags) 
     share = len(examples) / np.count_nonzero(size)
     splits = joiner in _SIGNS and bool(share >= 0.5 if spaced else share > 0.5)
     shown = listing(map(quoted, examples[:3].to_pylist()), len(examples), limit=3)
+    if not splits and joiner in _SIGNS and (alone & members).any():
+        raise InputError(
+            f"Cannot tell whether these are teams or single names: {shown}. "
+            f'Give `team_separator="{joiner.strip()}"` for teams, or `team_separator="none"` for names.'
+        )
     if splits:
         told = before.notes if share == 1 else before.warnings
         told.append(f'Read as teams: {shown}. If each is one name, give `team_separator="none"`.')
@@ -125,4 +133,6 @@ def split_team(text: str, known_players: Iterable[str]) -> tuple[str, ...]:
         member = next((span for span in spans if name_key(span) in known), pieces[start])
         members.append(known.get(name_key(member), tidy(member)))
         start += len(_TYPED_JOINER.split(member)) + 1
+    if any(members) and not all(members):
+        raise InputError(f"A name is missing in {quoted(text)}. Add it, or remove the sign.")
     return tuple(member for member in members if member)

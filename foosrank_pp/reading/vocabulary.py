@@ -129,6 +129,8 @@ def meaning_of(header: str) -> Meaning:
             kinds.add("ordinal")
         if number is not None and previous in ("set", "event"):
             kinds.add("set")
+        elif word == "local" and not any(_KIND_OF.get(own) in ("date", "clock", "entered") for own in words):
+            tags.append(("venue", 0))
         elif tag := _TAG_OF.get(word) if number is None else ("number", number):
             # In "player 1, team 2" the team's number is the side.
             tags.insert(0 if previous == "team" else len(tags), tag)
@@ -137,7 +139,11 @@ def meaning_of(header: str) -> Meaning:
         else:
             known = False
         previous = _KIND_OF.get(word)
-    stem = tuple(word for word in words if not (word in _TAG_OF or word in _NUMBERS or word.isdecimal()))
+    stem = tuple(
+        word
+        for word in words
+        if not (word in _TAG_OF or word == "local" or word in _NUMBERS or word.isdecimal())
+    )
     return Meaning(frozenset(kinds - {"filler"}), tuple(tags), known, stem)
 
 

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,13 @@ type SideMarking = Literal["venue", "home", "colour"]
 
 type Column = NDArray[Any]
 """Floats with NaN for a blank, or, if any cell is not a number, text as objects with None for a blank."""
+
+
+class Vetting(NamedTuple):
+    """The reading options for a wild value, which is a fault only once a term uses its column."""
+
+    skip_bad_rows: bool
+    accept: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -60,6 +67,8 @@ class Log(ABC):
     """The file's other columns, under their headers, with a value for each game."""
     side_columns: Mapping[str, Column] = field(default_factory=dict)
     """Those with a value for each side or entrant, from a file with a row for each."""
+    unvetted: Vetting | None = None
+    """Present until a model has looked for wild values in the columns that it uses."""
 
     def __post_init__(self) -> None:
         for part in fields(self):

@@ -61,7 +61,7 @@ def write_page(
             start=_assets("scripts/start.js"),
         )
     )
-    with replacing(path) as scratch:
+    with replacing(path, ".html") as scratch:
         scratch.write_text(page, encoding="utf-8", errors="replace")
     return checks
 

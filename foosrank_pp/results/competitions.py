@@ -10,13 +10,13 @@ import pandas as pd
 from foosrank_pp.forecasting.brackets import round_chances, round_names, seed_order
 from foosrank_pp.forecasting.seasons import final_table
 from foosrank_pp.forecasting.series import wins_needed
-from foosrank_pp.reading import name_key, split_team
+from foosrank_pp.reading import name_key
 from foosrank_pp.reading.sources import Source
 from foosrank_pp.records.groups import group_of_player, separate_groups_warning
 from foosrank_pp.records.logs import TEAM_JOINER, Log
 from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.results.fixtures import Given, conditions
-from foosrank_pp.results.questions import Date, Team
+from foosrank_pp.results.questions import Date, Team, members_of
 from foosrank_pp.results.schedule import read_schedule
 from foosrank_pp.specs.specification import Specification
 from foosrank_pp.support.arrays import Floats
@@ -37,7 +37,12 @@ class Competitions(ABC):
 
     @abstractmethod
     def chances_by_draw(
-        self, fixtures: pd.DataFrame, draws: int, rng: np.random.Generator, newcomers: bool = False
+        self,
+        fixtures: pd.DataFrame,
+        draws: int,
+        rng: np.random.Generator,
+        newcomers: bool = False,
+        strict: bool = False,
     ) -> Floats: ...
 
     @abstractmethod
@@ -58,26 +63,26 @@ class Competitions(ABC):
 
         Seeds go by rating, or with `keep_order` as given, and the best get any byes. `best_of` is one
         number, or one for each round. Drawn games are replayed. `attrs["first_round"]` holds the pairings.
-        `given` holds the columns that all the games share, as in {"surface": "Clay"}.
+        `given` holds every column that the model uses: one value for all, as in {"surface": "Clay"}, or for a
+        column such as age, one for each of `sides`.
         """
         if isinstance(sides, str) or not 2 <= len(sides) <= _LARGEST_BRACKET:
             raise InputError(f"A bracket takes from 2 to {_LARGEST_BRACKET} sides.")
         rounds = round_names(len(sides))
         lengths = _series_lengths(best_of, len(rounds))
         teams = [self._team(side) for side in sides]
+        order = list(range(len(teams)))
         if not keep_order:
             rating = self.shown().leaderboard().set_index("player")["rating"]
-            teams.sort(key=lambda team: -np.mean([rating.get(name, NEWCOMER_RATING) for name in team]))
-        names = np.array([TEAM_JOINER.join(team) for team in teams], object)
+            order.sort(key=lambda at: -np.mean([rating.get(name, NEWCOMER_RATING) for name in teams[at]]))
+        names = np.array([TEAM_JOINER.join(teams[at]) for at in order], object)
         one, other = np.triu_indices(len(names), 1)
-        used = conditions(self.specification)
-        for name, value in (given or {}).items():
-            if name not in used or np.ndim(value) or "," in str(value):
-                raise InputError(
-                    f"`given` takes one value, for all games, of a column that the model uses "
-                    f"({', '.join(used) or 'it uses none'}); not {name}={value}."
-                )
-        shared = {"neutral": True, "target": target, "date": date, **(given or {})}
+        shared: dict[str, Any] = {"neutral": True, "target": target, "date": date}
+        for name, values in self._columns_of(given or {}, len(teams)).items():
+            if name in self.games.side_columns:
+                shared |= {f"{name}_a": values[order][one], f"{name}_b": values[order][other]}
+            else:
+                shared[name] = values[0]
         fixtures = pd.DataFrame({"side_a": names[one], "side_b": names[other], **shared})
         chances = self._chances(fixtures, np.random.default_rng(0), newcomers)
         columns = [f"p_{name}" for name in (*rounds[1:], "win")]
@@ -87,7 +92,7 @@ class Competitions(ABC):
         sheet = seed_order(len(names)).reshape(-1, 2)
         table.attrs = {
             "first_round": [(names[a], names[b] if b < len(names) else None) for a, b in sheet],
-            "warnings": (*self._never_met(teams), *self._left_out(fixtures)),
+            "warnings": self._never_met(teams),
         }
         return table
 
@@ -127,12 +132,12 @@ class Competitions(ABC):
             }
         ).sort_values("expected_points", ascending=False, kind="stable", ignore_index=True)
         warnings = (*schedule.warnings, *self._never_met([self._team(side) for side in schedule.sides]))
-        table.attrs = {"notes": schedule.notes, "warnings": (*warnings, *self._left_out(schedule.fixtures))}
+        table.attrs = {"notes": schedule.notes, "warnings": warnings}
         return table
 
     def _team(self, side: Team) -> tuple[str, ...]:
         """A side's members as the log spells them."""
-        names = split_team(side, self.games.players) if isinstance(side, str) else side
+        names = members_of(side, self.games.players)
         if not names:
             raise InputError("Every side needs a player.")
         spelled = {name_key(name): name for name in self.games.players}
@@ -140,17 +145,26 @@ class Competitions(ABC):
 
     def _chances(self, fixtures: pd.DataFrame, rng: np.random.Generator, newcomers: bool) -> Floats:
         draws = int(np.clip(_CELLS // len(fixtures), _FEWEST_DRAWS, _DRAWS))
-        return self.chances_by_draw(fixtures, draws, rng, newcomers)
+        return self.chances_by_draw(fixtures, draws, rng, newcomers, strict=True)
 
-    def _left_out(self, fixtures: pd.DataFrame) -> tuple[str, ...]:
-        """A column may come under its own name, as a pair such as age_a and age_b, or as the fit named it."""
-        offered, headers = " ".join(map(name_key, fixtures.columns)), self.specification.headers
-        absent = [
-            name
-            for name in conditions(self.specification)
-            if not any(name_key(header) in offered for header in (name, *headers[name]))
-        ]
-        return (f"These games have no {', '.join(absent)}, so the chances leave that out.",) * bool(absent)
+    def _columns_of(self, given: Given, sides: int) -> dict[str, np.ndarray]:
+        """A value for each side of a bracket, in each column that a forecast needs."""
+        used, columns = conditions(self.specification), {}
+        for name in given.keys() - set(used):
+            raise InputError(
+                f"`given` takes the columns that the model uses ({', '.join(used) or 'none'}); not {name}."
+            )
+        for name in used:
+            by_side = name in self.games.side_columns
+            value = given.get(name, [])
+            values = np.ravel(np.array(value.split(",") if isinstance(value, str) else value, object))
+            if len(values) not in (1, sides if by_side else 1):
+                raise InputError(
+                    f"These chances need {name}. Give `given={{{name!r}: 'VALUE'}}` with one value for all"
+                    f"{f', or {sides} with commas between, in the order of the sides' * by_side}."
+                )
+            columns[name] = np.resize(values, sides)
+        return columns
 
     def _never_met(self, teams: Sequence[Sequence[str]]) -> tuple[str, ...]:
         playing = np.isin(self.games.players, [name for team in teams for name in team])

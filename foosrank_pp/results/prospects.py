@@ -12,6 +12,7 @@ from scipy import sparse
 
 from foosrank_pp.forecasting.games import ending_for, spread_out
 from foosrank_pp.reading import name_key, split_team
+from foosrank_pp.reading.table import cell_text
 from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.records.timeline import Label
 from foosrank_pp.reference.filters.fields import symmetric_root
@@ -19,7 +20,7 @@ from foosrank_pp.reference.outcomes.base import Ending
 from foosrank_pp.reference.predictors import game_columns, sharpness, sharpness_columns, weighted_sum
 from foosrank_pp.results.beliefs import Belief, Beliefs, as_columns, side_by_side
 from foosrank_pp.results.fixtures import Given, unplayed, with_conditions, with_given, with_table
-from foosrank_pp.results.questions import Date, Team, unknown_player
+from foosrank_pp.results.questions import Date, Team, members_of, unknown_player
 from foosrank_pp.specs.design import Design, Loadings, loadings, row_count, row_of_side
 from foosrank_pp.specs.specification import Specification, Values
 from foosrank_pp.support.arrays import Floats, Integers
@@ -188,15 +189,13 @@ class Prospects(Beliefs):
 
     def _name(self, name: str, newcomers: bool | None = None) -> str:
         """As the log spells it. `newcomers` is None where the question has no use for them."""
-        key = name_key(name)
+        key = name_key(name := cell_text(name))
         if key in self._by_key or (newcomers and key):
             return self._by_key.get(key) or self._started.get(key, key)
         raise unknown_player(name, self._by_key, newcomers is not None)
 
     def _sides(self, teams: Sequence[Team], newcomers: bool | None = None) -> list[list[str]]:
-        named = [
-            split_team(team, self.games.players) if isinstance(team, str) else tuple(team) for team in teams
-        ]
+        named = [members_of(team, self.games.players) for team in teams]
         if len(named) < 2 or not all(named):
             raise InputError("Give at least two sides, each with a player.")
         counts = Counter(name_key(name) for side in named for name in side)

@@ -2,15 +2,29 @@
 
 import datetime
 import difflib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from foosrank_pp.reading import name_key
+import pandas as pd
+
+from foosrank_pp.reading import name_key, split_team
+from foosrank_pp.reading.table import cell_text
 from foosrank_pp.support.errors import InputError
 
-type Team = str | Sequence[str]
-"""Names, or one string such as "Arlo & Bina"."""
+type Team = str | int | Sequence[str | int]
+"""Names or ids, or one string such as "Arlo & Bina"."""
 
 type Date = str | datetime.date
+
+
+def members_of(team: Team, players: Sequence[str]) -> tuple[str, ...]:
+    if isinstance(team, pd.Series | pd.DataFrame) and len(team) > 1:
+        raise InputError(
+            "A column of a table is not one side. For a forecast of each row, use forecast(frame); "
+            "for a team, give a list of names."
+        )
+    if isinstance(team, str):
+        return split_team(team, players)
+    return tuple(map(cell_text, team if isinstance(team, Iterable) else [team]))
 
 
 def as_date(date: Date) -> datetime.date:

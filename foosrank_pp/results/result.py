@@ -1,6 +1,5 @@
 """The questions that any set of ratings can answer, whether it came from a fit or an online update."""
 
-import warnings as python_warnings
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from foosrank_pp.forecasting.games import Forecast, Matchup, ending_for, forecast, forecast_series, spread_out
-from foosrank_pp.reading import split_team
 from foosrank_pp.reading.sources import Source
 from foosrank_pp.records.groups import group_of_player, separate_groups_warning
 from foosrank_pp.records.logs import TEAM_JOINER, Games
@@ -23,7 +21,7 @@ from foosrank_pp.results.fixtures import Given, conditions
 from foosrank_pp.results.leaderboard import on_scale
 from foosrank_pp.results.prospects import Prospects, head_start_of
 from foosrank_pp.results.questions import Date as Date
-from foosrank_pp.results.questions import Team
+from foosrank_pp.results.questions import Team, members_of
 from foosrank_pp.specs.design import Design
 from foosrank_pp.specs.inputs import anchor_in
 from foosrank_pp.specs.model import Model
@@ -84,22 +82,13 @@ class Result(Prospects, Competitions):
             raise InputError(
                 "These ratings have no side effect, so `home` means nothing. Fit with `side_effect=True`."
             )
-        cautions = []
-        if any(isinstance(side, pd.Series) and len(side) > 1 for side in (side_a, side_b)):
-            cautions.append(
-                "Each column was taken as one team, in one game. For a forecast of each row, use "
-                "forecast(frame)."
-            )
-            python_warnings.warn(cautions[0], stacklevel=2)
         sides = self._sides([side_a, side_b], newcomers)
         fixture = self._fixture(sides, date, not home, given, newcomers)
         start = head_start_of(fixture, self.specification, 0)
         ending = ending_for(self.games, self.specification, target, score, remaining, start)
         game = self._outcome, *next(self._two_sided(self._prospect(fixture)).each()), ending
         found = forecast(*game) if best_of is None else forecast_series(*game, best_of)
-        return replace(
-            found, warnings=(*cautions, *self._crossing(sides), *self._of_one_set * (best_of is None))
-        )
+        return replace(found, warnings=(*self._crossing(sides), *self._of_one_set * (best_of is None)))
 
     def forecast(
         self, fixtures: Source, *, newcomers: bool = False, draws: int | None = None, **reading: Any
@@ -187,7 +176,7 @@ class Result(Prospects, Competitions):
         strengths, _ = prospect.drawn(
             rng.standard_normal((max(len(prospect.draws), _SAMPLES), len(prospect.keys)))
         )
-        names = [entrant if isinstance(entrant, str) else TEAM_JOINER.join(entrant) for entrant in entrants]
+        names = [own if isinstance(own, str) else TEAM_JOINER.join(members_of(own, ())) for own in entrants]
         table = pd.DataFrame(
             place_chances(strengths, rng),
             pd.Index(names, name="entrant"),
@@ -233,7 +222,7 @@ class Result(Prospects, Competitions):
         from foosrank_pp.forecasting.matchmaking import shortlist, side_sizes
 
         typed = [present] if isinstance(present, str) else present
-        present = [name for text in typed for name in split_team(text, self.games.players)]
+        present = [name for text in typed for name in members_of(text, self.games.players)]
         if len(present) < 2:
             raise InputError("Name at least two players who are present.")
         names = np.array(

@@ -39,7 +39,7 @@ def write_tree(tree: xr.DataTree, kind: str, header: Mapping[str, Any], path: Pa
     # HDF5 cannot recover from a failed write, so it writes to memory and only plain I/O meets the disk.
     image = io.BytesIO()
     described.to_netcdf(image, engine="h5netcdf", encoding=encoding)
-    with replacing(path) as scratch:
+    with replacing(path, ".nc") as scratch:
         # Not `getbuffer`: Python crashes on collecting such a view from an error's traceback.
         scratch.write_bytes(image.getvalue())
 

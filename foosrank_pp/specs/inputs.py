@@ -9,8 +9,10 @@ import pandas as pd
 
 from foosrank_pp.reading import name_key
 from foosrank_pp.reading.starting import read_start
+from foosrank_pp.reading.table import cell_text
 from foosrank_pp.records.columns import find, no_such_column, numbers_of
 from foosrank_pp.records.logs import Games, Log, Placings
+from foosrank_pp.records.outliers import acceptance, accepted, wild_values
 from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.specs.column_terms import keep_columns, split_name
 from foosrank_pp.specs.design import Design
@@ -18,9 +20,11 @@ from foosrank_pp.specs.model import Model, Start
 from foosrank_pp.specs.priors import Prior
 from foosrank_pp.specs.registry import WALK
 from foosrank_pp.specs.terms import FIXED_SD, Effect, Latent, Parameter, Term
+from foosrank_pp.support.arrays import row_of_item
 from foosrank_pp.support.errors import InputError, counted, listing, near_matches
 
 _LEVEL_SD = 250.0
+_NUMERIC = ("effect", "curve", "margin", "weight", "own_terms")
 
 
 def with_counts[Kind: Log](log: Kind, column: str) -> Kind:
@@ -43,6 +47,40 @@ def with_counts[Kind: Log](log: Kind, column: str) -> Kind:
         )
     return replace(log, counts=counts.astype(np.int64) * (1 if log.counts is None else log.counts)).select(
         counts > 0
+    )
+
+
+def without_wild_values[Kind: Log](log: Kind, *models: Model) -> Kind:
+    """Refuse, or skip as the reader was told to, the rows with a wild number in a column that a term uses."""
+    if log.unvetted is None:
+        return log
+    skip, accept = log.unvetted
+    bad, found = np.zeros(len(log), bool), []
+    named = (given for model in models for setting, given in model.named_columns() if setting in _NUMERIC)
+    for name, listed in dict.fromkeys(map(split_name, named)):
+        if (column := find(log, name, listed)) is None or (values := column[0]).dtype == object:
+            continue
+        games = row_of_item(log.game_starts) if column[1] else np.arange(len(log))
+        # The sets of a match, or a pair's wins and losses, all repeat one row of the file.
+        first = np.r_[True, np.diff(log.lines) != 0][games]
+        wild = np.isin(values, values[first][wild_values(values[first])])
+        if (doubted := wild & ~accepted("values", log.lines[games], accept)).any():
+            bad[games[doubted]] = True
+            low, high = np.nanmin(values[~wild]), np.nanmax(values[~wild])
+            found.append(
+                f"{log.locate(games[doubted])}: {name} is {values[doubted][0]:.12g} where the rest run from "
+                f"{low:.12g} to {high:.12g}."
+            )
+    log, rows = replace(log, unvetted=None), counted(len(set(log.lines[bad])), "bad row")
+    if found and not skip:
+        raise InputError(
+            f"Found {rows}. Correct the value, leave the row out with `skip_bad_rows=True`, or if it is "
+            f"true, read the log with {acceptance('values', log.lines[bad])}:\n  " + "\n  ".join(found)
+        )
+    return (
+        replace(log.select(~bad), warnings=(*log.warnings, f"Skipped {rows}. {' '.join(found)}"))
+        if found
+        else log
     )
 
 
@@ -168,6 +206,7 @@ def sparing_starters(walk: Latent, others: list[Term]) -> list[Term]:
 
 def anchor_in(log: Log, anchor: str | None) -> str | None:
     """ "league", or the player as the log spells them."""
+    anchor = None if anchor is None else cell_text(anchor)
     spelled = {name_key(name): name for name in log.players} | {"league": "league"}
     if anchor is not None and name_key(anchor) not in spelled:
         hint = near_matches(anchor, spelled.values())

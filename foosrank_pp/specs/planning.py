@@ -71,6 +71,7 @@ def usual_model(model: Model, log: Log) -> tuple[str, str]:
 
 
 def plan(model: Model, log: Log) -> Plan:
+    log = inputs.without_wild_values(log, model)
     if model.name is None:
         name, reason = usual_model(model, log)
         named = plan(replace(model, name=name), log)

@@ -1,7 +1,9 @@
 """The one way to run independent tasks: in local processes, or on a Dask cluster."""
 
+import hashlib
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -11,6 +13,8 @@ from concurrent.futures import CancelledError, Executor, ProcessPoolExecutor, as
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -107,22 +111,57 @@ def _connected(address: str) -> Any:
         ) from error
 
 
+def _travelling() -> tuple[Callable[[], str], Callable[[str, bytes], tuple[bool, Any]]]:
+    """A digest of this package's source, and a runner that checks it before it unpacks a task.
+
+    Inner functions are sent whole, so they work on a worker with any version, or none.
+    """
+
+    def digest() -> str:
+        found = find_spec("foosrank_pp")
+        files = (
+            sorted(Path(found.origin).parent.rglob("*.py"), key=Path.as_posix)
+            if found and found.origin
+            else []
+        )
+        return hashlib.sha256("".join(file.read_text("utf-8") for file in files).encode()).hexdigest()
+
+    def run(expected: str, packed: bytes) -> tuple[bool, Any]:
+        if digest() != expected:
+            return False, None
+        work, task = pickle.loads(packed)
+        return True, work(task)
+
+    return digest, run
+
+
 def _on_cluster[Task, Result](
     address: str, work: Callable[[Task], Result], tasks: Sequence[Task]
 ) -> Iterator[tuple[int, Result]]:
     with _connected(address) as client:
         from distributed import KilledWorker
         from distributed.comm import CommClosedError
+        from distributed.protocol.pickle import dumps
 
+        digest, run = _travelling()
+        code = digest()
         finished: SimpleQueue[Any] = SimpleQueue()
         gone = InputError(f"The Dask scheduler at {address} has gone away. Start it and run this again.")
         try:
-            positions = {client.submit(work, task, pure=False): at for at, task in enumerate(tasks)}
+            positions = {
+                client.submit(run, code, dumps((work, task)), pure=False): at for at, task in enumerate(tasks)
+            }
             for future in positions:
                 future.add_done_callback(finished.put)
             while positions:
                 future = _next_finished(finished, client, address)
-                yield positions.pop(future), future.result()
+                same_code, result = future.result()
+                if not same_code:
+                    raise InputError(
+                        f"A Dask worker at {address} lacks foosrank-pp or has another version, whose answers "
+                        "may differ. Install this one on every worker, and restart them."
+                    )
+                yield positions.pop(future), result
         except KilledWorker as error:
             raise InputError(
                 f"A task killed every Dask worker that tried it, most likely by running out of memory. "

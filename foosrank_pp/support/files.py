@@ -1,21 +1,47 @@
 """Output files that are either whole or untouched."""
 
 import glob
+import hashlib
+import mmap
 import os
+import re
 import secrets
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
-from typing import BinaryIO
+from typing import Any, BinaryIO
+
+from platformdirs import user_cache_path
 
 from foosrank_pp.support.errors import InputError
 
 type PathLike = str | os.PathLike[str]
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".jsonl"}
-# Logs and fits, which a slip in --out must not destroy.
-_KEPT_KINDS = TABLE_SUFFIXES | {".txt", ".parquet", ".pgn", ".nc"}
+PLOT_MAKER = "Drawn with foosrank-pp"
+# What each kind of file that we write holds.
+_MARKS = {
+    ".html": rb"Made with foosrank-pp",
+    ".nc": rb'\A\x89HDF.*"written_by"',
+    ".parquet": rb"\APAR1.*foosrank_pp",
+    ".json": rb'\A\{\s*"format_version".*"judge"',
+    **dict.fromkeys((".png", ".svg", ".pdf"), PLOT_MAKER.encode()),
+}
+
+
+def _receipt(content: Any) -> Path:
+    """A CSV file has no room for a mark, so its digest is kept among the user's caches."""
+    return user_cache_path("foosrank-pp") / "written" / hashlib.sha256(content).hexdigest()
+
+
+def _is_ours(target: Path, kind: str) -> bool:
+    with target.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return (
+            bool(re.search(_MARKS[kind], content, re.DOTALL))
+            if kind in _MARKS
+            else _receipt(content).exists()
+        )
 
 
 def without_folders(text: str, files: Iterable[str]) -> str:
@@ -50,7 +76,10 @@ def _clear_abandoned(target: Path) -> None:
 
 
 def require_writable(path: PathLike, *inputs: PathLike, kind: str | None = None) -> None:
-    """Refuse an output path before the work that would fill it. `kind` is the output's usual suffix."""
+    """Refuse an output path before the work that would fill it.
+
+    With a `kind`, the output's usual suffix, only an earlier output of that kind may be replaced.
+    """
     target = Path(os.path.realpath(path))
     try:
         if target.exists() and not target.is_file():
@@ -59,9 +88,10 @@ def require_writable(path: PathLike, *inputs: PathLike, kind: str | None = None)
             raise InputError(f"Cannot write {path}: its folder does not exist. Create it or choose another.")
         if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
             raise InputError(f"Cannot write {path}: it is also the input. Choose another name.")
-        if kind and target.exists() and target.suffix.lower() in _KEPT_KINDS - {kind}:
+        if kind and target.exists() and target.stat().st_size and not _is_ours(target, kind):
             raise InputError(
-                f"Cannot write {path}: it would replace a file of another kind. End the name in {kind}."
+                f"Cannot write {path}: it would replace a file of another kind, or one that foosrank did not "
+                "make. Choose another name, or delete that file."
             )
         _clear_abandoned(target)
         scratch = _scratch_beside(target)
@@ -72,9 +102,9 @@ def require_writable(path: PathLike, *inputs: PathLike, kind: str | None = None)
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
+def replacing(path: PathLike, kind: str | None = None) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` only once the block has finished."""
-    require_writable(path)
+    require_writable(path, kind=kind)
     target = Path(os.path.realpath(path))
     scratch = _scratch_beside(target)
     try:
@@ -87,6 +117,10 @@ def replacing(path: PathLike) -> Iterator[Path]:
             if target.exists():
                 scratch.chmod(target.stat().st_mode)
         scratch.replace(target)
+        if kind and kind not in _MARKS:
+            with suppress(OSError):
+                (receipt := _receipt(target.read_bytes())).parent.mkdir(parents=True, exist_ok=True)
+                receipt.touch()
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else str(error)
         raise InputError(f"Cannot write {path}: {reason}. Any earlier file there is unchanged.") from error

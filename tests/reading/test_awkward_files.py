@@ -69,7 +69,8 @@ def test_place_zero_is_unplaced(read, summary):
 
 
 def test_a_dangling_joiner_is_named_by_line(read):
-    assert "line 10, line 11" in read("dangling_ampersand.csv").warnings[0]
+    with pytest.raises(fr.InputError, match='line 10, column Player 1: found "Orla &"'):
+        read("dangling_ampersand.csv")
 
 
 @pytest.mark.parametrize(

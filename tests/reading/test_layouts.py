@@ -136,7 +136,7 @@ def test_an_open_layout_is_refused_with_the_option_that_settles_it(
         ("side_a,score_a,score_b ~ a,10,4", "Add a column of opponents"),
         ("date,played,winner,loser ~ 2024-01-01,2024-02-02,a,b", "could be the date"),
         ("team1,team2,winner ~ x,y,0 ~ x,y,1", "line 2, column winner"),
-        ("p1,p2,score1,score2,winner ~ x,y,10,3,y", "line 2: the score and the winner disagree"),
+        ("p1,p2,score1,score2,winner ~ x,y,10,3,y", "line 2: the columns disagree about who won"),
         ("game,player,team,score ~ 1,a,A,4 ~ 1,b,A,6 ~ 1,c,B,3", "line 3: team mates differ"),
     ],
 )
@@ -160,10 +160,10 @@ def test_a_wrong_columns_option_is_explained(refusal, columns, cause):
     assert cause in refusal("L,R ~ a,b", columns=columns)
 
 
-def test_unused_columns_are_named_and_lost_players_warned_of(read_text):
-    log = read_text("winner,buddy,loser,mood ~ a,b,c,glad ~ b,c,a,sad")
-    assert "other columns: buddy, mood" in log.notes[0]
-    assert ["buddy holds players" in warning for warning in log.warnings] == [True]
+def test_unused_columns_are_named_and_lost_players_asked_about(read_text, refusal):
+    assert "buddy holds players" in refusal("winner,buddy,loser ~ a,b,c ~ b,c,a")
+    log = read_text("winner,referee,loser,mood ~ a,b,c,glad ~ b,c,a,sad")
+    assert "other columns: referee, mood" in log.notes[0]
 
 
 def test_a_neutral_column_marks_the_venue(read_text):

@@ -97,8 +97,9 @@ def test_the_user_has_the_last_word_on_teams(read_text):
     )
 
 
-def test_a_stand_in_for_no_partner_is_pointed_out(read_text):
-    assert '"N/A"' in read_text("a1,a2,b1,b2,score ~ a,N/A,b,c,1-0").warnings[0]
+def test_a_stand_in_for_no_partner_is_nobody_or_is_asked_about(read_text, refusal, summary):
+    assert '"N/A" may mean nobody' in refusal("a1,a2,b1,b2,score ~ a,N/A,b,c,1-0")
+    assert summary(read_text("a1,a2,b1,b2,score" + " ~ a,N/A,b,c,1-0" * 3)) == ["a 1:0 b+c"] * 3
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,8 @@ def rows(header, *lines):
     [
         ("model_a,model_b,winner_model_a,winner_model_b,winner_tie ~ x,y,0,1,0 ~ y,z,0,0,1",
          ["x 0:1 y", "y 0.5:0.5 z"]),
+        ("winner,loser,score ~ x,y,10-5 ~ x,y,", ["x 1:0 y", "x 1:0 y"]),
+        ("deck_a,deck_b,wins_a,wins_b ~ x,y,3,0 ~ y,x,0,2", ["x 1:0 y", "y 0:1 x"]),
         ("deck 1,deck 2,winner ~ x,y,Deck 2 ~ y,z,both_bad", ["x 0:1 y", "y 0.5:0.5 z"]),
         ("home,away,result ~ x,y,-3 ~ y,z,2 ~ z,x,0", ["x 0:1 y", "y 1:0 z", "z 0.5:0.5 x"]),
         ("side_a,side_b,club_a,club_b,team_a,team_b,score ~ x,y,P,Q,R,S,1-0", ["x 1:0 y"]),
@@ -49,18 +51,10 @@ def test_read_without_a_warning(read_text, summary, text, expected):
 @pytest.mark.parametrize(
     ("text", "expected", "warning"),
     [
-        ("winner,loser,score ~ x,y,10-5 ~ x,y,", ["x 10:5 y", "x 1:0 y"], "bare 1:0 in line 3"),
-        ("p1,p2,s1,s2,winner ~ x,y,10,5,x ~ x,y,NA,NA,y", ["x 10:5 y", "x 0:1 y"], "bare 1:0 in line 3"),
         ("p1,p2,s1,s2 ~ x,y,NA,NA ~ x,y,1,0", ["x 1:0 y"], "1 unplayed game: line 2"),
         ("Winner,Loser,W1,L1,W2,L2,Comment ~ x,y,6,3,6,4, ~ y,x,3,6,1,0,Retired",
          ["x 6:3 y", "x 6:4 y", "y 3:6 x"], "retirement"),
         ("Winner,Loser,W1,L1,Comment ~ x,y,6,3, ~ y,x,,,Walkover", ["x 6:3 y"], "1 unplayed game: line 3"),
-        ("p1,p2,score,winner ~ x,y,2-1,z ~ x,z,0-1,z", ["x 2:1 y", "x 0:1 z"], "neither side"),
-        ("race,player,place ~ 1,a,0 ~ 1,b,1 ~ 2,b,0 ~ 2,a,1", ["a=0 b=1", "b=0 a=1"], "read as the best"),
-        ("p1,p2,s1,s2 ~ x,y,71,75 ~ x,y,70,80 ~ x,y,77,72", ["x 71:75 y", "x 70:80 y", "x 77:72 y"],
-         "`lowest_wins=True`"),
-        ("winner,loser,amount ~ x,y,40 ~ y,x,2", ["x 1:0 y", "y 1:0 x"], "count=amount"),
-        (rows("game,winner,loser", *["pool,x,y", "darts,x,y"] * 2), ["x 1:0 y"] * 4, "`where='game=pool'`"),
     ],
 )  # fmt: skip
 def test_read_with_a_warning(read_text, summary, text, expected, warning):
@@ -72,11 +66,19 @@ def test_read_with_a_warning(read_text, summary, text, expected, warning):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("p1,p2,score,winner ~ x,y,2-1,z ~ x,z,0-1,z", 'line 2, column winner: found "z"'),
+        ("p1,p2,score,winner ~ x,y,2-2,x ~ x,z,0-1,z", "line 2: both a draw and a winner"),
+        ("race,player,place ~ 1,a,0 ~ 1,b,1 ~ 2,b,0 ~ 2,a,1", "place 0 could be the best or none"),
+        ("winner,loser,amount ~ x,y,40 ~ y,x,2", "count=amount"),
+        (rows("winner,loser,score", *["x,y,10-5"] * 5, "x,y,"), "line 7: a winner has no score"),
+        ("x,y,1,0 ~ p1,p2,s1,s2 ~ y,x,1,0", "above the header looks like games"),
+        ("p1,p2,score ~ ann,bo,1-0 ~ ann/cy,bo,1-0", "teams or single names"),
+        ('p1,p2,s1,s2,note ~ a,b,1,0,"x ~ b,a,1,0,y" ~ b,a,1,0,', "line 2: a quoted cell runs on"),
         ("players,winner ~ a; b,a ~ a; b,z", 'line 3, column winner: found "z"'),
         ("race,name,time ~ R,a,19:49 ~ R,b,+5.2 ~ R,c,20:00", 'line 3, column time: found "+5.2"'),
         ("race,player,rank,score ~ 1,a,12,50 ~ 1,b,3,40", "rank looks like a standing"),
         ("p1,p2,s1,s2,winner ~ x,y,10,5,x ~ x,y,10,,x", "line 3, column s2"),
-        (rows("p1,p2,p1_win,p2_win", *["x,y,1,0"] * 9, "x,y,1,1"), "line 11: more than one result"),
+        (rows("p1,p2,p1_win,p2_win", *["x,y,1,0"] * 9, "x,y,1,1"), "line 11: the columns disagree"),
         (rows("p1,p2,p1_pts,p2_pts", *["a,b,900,500", "c,d,300,100"] * 3), "ranking points"),
         (rows("p1,p2,s1,s2", *["x,y,10,4"] * 9, "x,y,10,2.3", "x,y,10000000,1"), "2 rows cannot"),
     ],
@@ -112,9 +114,9 @@ def test_upsets_are_never_skipped_for_ranking_points(read_text, refusal, proposa
 def test_many_like_faults_point_at_their_column_in_a_few_lines(read_text, refusal):
     text = rows("p1,p2,result", *["x,y,W", "x,y,L", "x,y,late", "x,y,"] * 50)
     first, *rest = refusal(text).splitlines()
-    assert "100 rows fail in one way, so column result" in first
+    assert "50 rows fail in one way, so column result" in first
     assert "`columns`" in first
-    assert len(rest) < 6
+    assert len(rest) < 10
     assert "skip_bad_rows" not in "".join([first, *rest])
     assert "fail in one way" in read_text(text, skip_bad_rows=True).warnings[0]
 

@@ -97,7 +97,9 @@ def test_games_come_back(summary, header, played, write, style):
         row for n, (day, *game) in enumerate(played) for row in LAYOUTS[header](n, day.strftime(style), *game)
     ]
     # A few games may hold too little evidence of what "&" means.
-    log = read(write([header.split(","), *rows]), team_separator="&")
+    log = read(
+        write([header.split(","), *rows]), team_separator="&", accept=["names", "copies", "dates", "scores"]
+    )
     assert summary(log) == [f"{'+'.join(a)} {x}:{y} {'+'.join(b)}" for _, a, b, x, y in played]
     assert log.times.astype("datetime64[D]").tolist() == [game[0] for game in played]
 

@@ -68,12 +68,11 @@ def test_rematches_count(samples):
 @pytest.mark.parametrize(
     "tripled", [lambda rows: rows * 3, lambda rows: [row for row in rows for _ in range(3)]]
 )
-def test_copies_are_dropped_on_request_and_true_rematches_kept(read_text, tripled):
+def test_copies_are_dropped_on_request_and_true_rematches_kept(read_text, refusal, tripled):
     rows = [f"a,b,10,{goals}" for goals in (1, 2, 3, 3, 4, 5)]
     text = "\n".join([HEADER, *tripled(rows)])
-    log = read_text(text)
-    assert len(log) == 18
-    assert "`drop_duplicates=True`" in log.warnings[0]
+    assert "`drop_duplicates=True`" in refusal(text)
+    assert len(read_text(text, accept="copies")) == 18
     assert sorted(read_text(text, drop_duplicates=True).score_b) == [1, 2, 3, 3, 4, 5]
 
 
@@ -83,13 +82,14 @@ def test_overlapping_exports_are_noticed(samples):
     def halves():
         return [io.StringIO("\n".join([header, *part])) for part in (rows[:25], rows[15:])]
 
-    assert "10 games repeat" in read(halves()).warnings[0]
+    with pytest.raises(InputError, match="10 games repeat"):
+        read(halves())
     assert len(read(*halves(), drop_duplicates=True)) == 40
 
 
-def test_games_listed_from_both_sides_are_noticed(read_text):
+def test_games_listed_from_both_sides_are_noticed(read_text, refusal):
     text = "\n".join([HEADER, *(f"a,b,10,{goals}\nb,a,{goals},10" for goals in range(6))])
-    assert "`drop_duplicates=True`" in read_text(text).warnings[0]
+    assert "`drop_duplicates=True`" in refusal(text)
     assert len(read_text(text, drop_duplicates=True)) == 6
 
 

@@ -12,18 +12,24 @@ SEASON = [f"{datetime.date(2025, 1, 1) + datetime.timedelta(day)},Ann,Bo,10,{day
 
 
 @pytest.mark.parametrize(
-    ("row", "warning"),
+    ("row", "at", "kind"),
     [
-        ("2025-02-01,Ann,Bo,100,4", "A score of 100 stands out where the rest reach 10: stream line 32"),
-        ("2052-02-01,Ann,Bo,10,4", "2052-02-01 is far from the rest of the log: stream line 32"),
-        ("2024-02-01,Ann,Bo,10,4", "2024-02-01 is far from the rest of the log: stream line 32"),
-        ("2025-02-01,Ann,BYE,10,0", 'Rated as players: "BYE"'),
+        ("2025-02-01,Ann,Bo,100,4", 30, "scores"),
+        ("2025-01-10,Ann,Bo,10,44", 10, "scores"),
+        ("2052-02-01,Ann,Bo,10,4", 30, "dates"),
+        ("2024-02-01,Ann,Bo,10,4", 30, "dates"),
+        ("2026-02-01,Ann,Bo,10,4", 30, "dates"),
+        ("2015-01-01,Ann,Bo,10,4", 0, "dates"),
+        ("2024-01-10,Ann,Bo,10,4", 10, "dates"),
+        ("2025-06-01,Ann,Bo,10,4", 6, "dates"),
+        ("2025-02-01,Bye,Ann,10,4", 30, "names"),
     ],
 )
-def test_a_likely_slip_is_kept_and_pointed_out(read_text, row, warning):
-    log = read_text(" ~ ".join([HEADER, *SEASON, row]))
-    assert len(log) == 31
-    assert [warning in text for text in log.warnings] == [True]
+def test_a_likely_slip_is_a_bad_row_that_an_option_keeps(read_text, refusal, row, at, kind):
+    text, line = " ~ ".join([HEADER, *SEASON[:at], row, *SEASON[at:]]), at + 2
+    assert f"`accept=['{kind}:{line}']`" in refusal(text)
+    assert len(read_text(text, accept=[f"{kind}:{line}"])) == 31
+    assert sorted({*range(2, 33)} - {*read_text(text, skip_bad_rows=True).lines}) == [line]
 
 
 def test_an_ordinary_season_draws_no_warning(read_text):

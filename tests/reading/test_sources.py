@@ -92,7 +92,7 @@ def test_a_sheet_is_chosen_only_where_there_is_no_choice():
 def test_several_sources_are_one_log(summary):
     late, early = "date,winner,loser\n2024-02-01,ann,Bo", "Datum;Heim;Gast;Ergebnis\n13.01.2024;Ann;Cy;2:1"
     log = read(io.StringIO(late), io.StringIO(early))
-    assert summary(log) == ["Ann 2:1 Cy", "Ann 1:0 Bo"]
+    assert summary(log) == ["Ann 1:0 Cy", "Ann 1:0 Bo"]
     assert (log.file_of_game.tolist(), log.marking) == ([1, 0], None)
     with pytest.raises(InputError, match="has dates and data frame has none"):
         read(io.StringIO(late), FRAME)

@@ -94,7 +94,7 @@ class Constants:
     def save(self, path: PathLike) -> None:
         text = json.dumps({"format_version": FORMAT_VERSION} | asdict(self), indent=1, ensure_ascii=False)
         one_line_each = re.sub(r"\[\n\s*(\S+)\n\s*(\S+)\n\s*\]", r"[\1 \2]", text)
-        with replacing(path) as scratch:
+        with replacing(path, ".json") as scratch:
             scratch.write_text(one_line_each + "\n", encoding="utf-8")
 
     @classmethod

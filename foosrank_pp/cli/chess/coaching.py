@@ -59,7 +59,7 @@ def coach(
 
     results.require_writable(*sources)
     if report:
-        require_writable(report, *sources, *filter(None, (results.out, results.plot)))
+        require_writable(report, *sources, *filter(None, (results.out, results.plot)), kind=".html")
     if len(games.player or ()) > 1 or (not games.player and any(".pgn" in s.name.lower() for s in sources)):
         raise InputError("Coaching follows one player. Choose one with --player.")
     scale = human_scale(elo.constants, sources, engine)

@@ -30,7 +30,9 @@ class Field:
 
     @property
     def holds_flags(self) -> bool:
-        return bool(self.cells.matches(r"|[01](\.0)?").all())
+        """Ones and zeros, or yes and no, but for a slip."""
+        yes, no = self.cells.matches(shapes.YES), self.cells.matches(f"|{shapes.NO}")
+        return bool(np.mean(yes | no) > 0.9)
 
     def meets(self, other: "Field") -> bool:
         """Whether two columns draw on the same names, yet differ within a row, as those of two sides do."""

@@ -6,7 +6,7 @@ from itertools import combinations
 from foosrank_pp.reading import shapes
 from foosrank_pp.reading.findings import Question
 from foosrank_pp.reading.layout import ROLES_HELP, Layout, columns_found, ordinal
-from foosrank_pp.reading.recognition.counts import count_fields
+from foosrank_pp.reading.recognition.counts import count_fields, tally_fields
 from foosrank_pp.reading.recognition.fields import (
     PEOPLE,
     Field,
@@ -105,11 +105,14 @@ def _with_namesakes(fields: list[Field]) -> list[Field]:
     """Where no header names players, "model A" and "model B" do, if they draw on the same names."""
     if any(names_people(field) and field.meaning.rank("outcome") is None for field in fields):
         return fields
-    marked = [f for f in fields if f.meaning.tags and not f.meaning.known and not f.is_numeric]
+    marked = [f for f in fields if f.meaning.stem and not f.meaning.known and not f.is_numeric][:50]
     stems = [
-        a.meaning.stem for a, b in combinations(marked, 2) if a.meaning.stem == b.meaning.stem and a.meets(b)
+        a.meaning.stem
+        for a, b in combinations(marked, 2)
+        if a.meaning.stem == b.meaning.stem and a.meaning.tags != b.meaning.tags and a.meets(b)
     ]
-    if len(set(stems)) != 1 or game_roles(fields):
+    tallies = tally_fields(fields)
+    if len(set(stems)) != 1 or game_roles([f for f in fields if not is_result(f) and f not in tallies]):
         return fields
     renamed = (
         " ".join("player" if word in stems[0] else word for word in words_of(f.header)) for f in fields

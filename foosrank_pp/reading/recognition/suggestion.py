@@ -8,7 +8,7 @@ import numpy as np
 from foosrank_pp.reading import shapes
 from foosrank_pp.reading.findings import Answer
 from foosrank_pp.reading.layout import SINGLE_ROLES, Layout
-from foosrank_pp.reading.recognition.fields import Field, Roles, layout_of
+from foosrank_pp.reading.recognition.fields import Field, Roles, is_result, layout_of
 from foosrank_pp.reading.table import Table
 from foosrank_pp.reading.vocabulary import LOSER, WINNER
 
@@ -37,11 +37,36 @@ def answers(table: Table, layout: Layout, dates: list[Field], fields: list[Field
     known = {role: [f for f in fields if f.position in own] for role, own in layout.roles.items()}
     free = [field for field in fields if field.cells.sample and not field.has_word(_NO_RESULT)]
     guesses = _seated(known, free) if len(layout["player"]) > 1 else _games(layout, known, free)
+
+    def spelled(roles: Roles) -> str:
+        return layout_of({"date": dates, **_with_the_understood(roles, fields)}).spelled(table)
+
     return [
-        Answer(caption, [layout_of({"date": dates, **roles}).spelled(table) for roles in rivals])
+        Answer(caption, list(map(spelled, rivals)))
         for caption, rivals in guesses or _events(known, free, fields, bool(dates))
         if len(rivals) <= _MOST_RIVALS
     ]
+
+
+def _with_the_understood(roles: Roles, fields: list[Field]) -> Roles:
+    """A guess at two sides keeps what the headers do say: who is at home, and whatever else says who won."""
+    if "side_a" not in roles:
+        return roles
+    rest = [f for f in fields if f.meaning.known and not any(f in own for own in roles.values())]
+    said = {
+        "result": [f for f in rest if is_result(f) and not f.meaning.tags and not f.is_numeric],
+        "draw": [f for f in rest if f.meaning.kinds == {"draw"} and f.holds_flags],
+        "neutral": [f for f in rest if f.meaning.kinds == {"neutral"}][:1],
+    }
+    roles = roles | {role: roles.get(role, []) + own for role, own in said.items()}
+    venues = [roles[side][0].meaning.rank("venue") for side in ("side_a", "side_b")]
+    names = {}
+    if venues in ([0, None], [None, 1], [0, 1]):
+        names = {"side_a": "home", "side_b": "away"}
+    elif venues in ([1, None], [None, 0], [1, 0]):
+        names = {"side_a": "away", "side_b": "home", "score_a": "score_b", "score_b": "score_a"}
+        names |= {"score": "score_ba", "result": "result_b"}
+    return {names.get(role, role): own for role, own in roles.items()}
 
 
 def _narrowed(layout: Layout, fields: list[Field]) -> list[Layout]:

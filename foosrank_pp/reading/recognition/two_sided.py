@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from foosrank_pp.reading import shapes
 from foosrank_pp.reading.layout import SCORE_ROLES
 from foosrank_pp.reading.recognition.counts import tally_fields, tally_roles
@@ -18,6 +20,7 @@ from foosrank_pp.reading.recognition.fields import (
 from foosrank_pp.reading.vocabulary import LOSER, WINNER, meaning_of, words_of
 
 _SIDE_ROLES = {"outcome": ("winner", "loser"), "venue": ("home", "away"), "colour": ("colour_a", "colour_b")}
+_LATER = (("number", 2), ("letter", 1), ("rival", 1), ("venue", 1), ("hand", 1))
 
 type _Sides = dict[int, list[Field]]
 """The fields of two sides under the ranks of their tags, side A first."""
@@ -27,13 +30,16 @@ def game_roles(fields: list[Field]) -> tuple[Roles, str | None] | None:
     """The roles and any doubt about them, or None where the players do not fall into two sides."""
     tallies = tally_fields(fields)
     known = _with_sets([field for field in fields if field.meaning.known])
-    if len(tallies) > 1 and (found := _game_roles([field for field in known if field not in tallies])):
+    marks = sum(field.cells.matches(shapes.YES).astype(int) for field in tallies)
+    # One mark in each row is a verdict, not a count.
+    are_flags = all(field.holds_flags for field in tallies) and np.mean(np.less(marks, 2)) > 0.8
+    if len(tallies) > 1 and not are_flags and (found := _game_roles([f for f in known if f not in tallies])):
         roles, doubt = found
         layout = layout_of(roles)
         side_a, side_b = (roles[role][0] for role in layout.side_roles or ())
         if layout.lack() and (totals := tally_roles(tallies, side_a, side_b)):
             return roles | totals, doubt
-        if not layout.lack() and not all(field.holds_flags for field in tallies):
+        if not layout.lack():
             return found
     return _game_roles(known)
 
@@ -58,6 +64,13 @@ def _with_sets(fields: list[Field]) -> list[Field]:
 def _game_roles(fields: list[Field]) -> tuple[Roles, str | None] | None:
     pairs = [field for field in fields if _holds_both_scores(field)]
     counts = [field for field in fields if field not in pairs and _holds_a_score(field)]
+    if not pairs and not counts:
+        # Numbers under "Result A" and "Result B" are scores, unless they are just 1 and 0.
+        own = [
+            f for f in fields if is_result(f) and f.meaning.has("result") and f.meaning.tags and f.is_numeric
+        ]
+        if len(own) == 2 and sum(f.cells.matches(r"[2-9].*|1\d.*").mean() for f in own) > 0.2:
+            counts = own
     people, results = _people_and_results([field for field in fields if field not in pairs + counts])
     if (found := _sides(people, counts)) is None:
         return None
@@ -81,20 +94,24 @@ def _game_roles(fields: list[Field]) -> tuple[Roles, str | None] | None:
     if any(field.meaning.rank("outcome") is None for field in strays):
         doubt = "some player columns belong to neither side"
     if family != "outcome":
-        roles["winner"] = best_names([field for field in people if WINNER in field.meaning.tags])[:1]
+        for role, tag in (("winner", WINNER), ("beaten", LOSER)):
+            roles[role] = best_names([field for field in people if tag in field.meaning.tags])
     scored = [field for role in SCORE_ROLES for field in roles.get(role, [])]
-    if scored and not any(field.meaning.has("score", "set", "result") for field in scored):
-        # Mere points may be standings, so they are held to any score in one cell.
-        results += [field for field in pairs if field not in scored and field not in results]
-    results = [
-        f for f in results if f not in scored and not ((scored or roles.get("winner")) and _is_margin(f))
-    ]
-    if result := next((field for field in results if LOSER not in field.meaning.tags), None):
-        b_first = b_first and not (result in pairs and _is_chess_result(result, first))
-        if b_first and family == "venue" and _is_margin(result) and not result.meaning.tags:
-            doubt = "the margin could be either side's"
-        of_b = result.meaning.rank(family) == max(sides) if result.meaning.tags else b_first
-        roles["result_b" if of_b else "result"] = [result]
+    # Every column that says who won is held to the others.
+    for result in dict.fromkeys(field for field in results + pairs if field not in scored):
+        if result not in results and result.meaning.has("set"):
+            continue
+        tags = [tag for tag in result.meaning.tags if tag[0] != "outcome"]
+        if tags:
+            rank = result.meaning.rank(family)
+            of_b = rank == max(sides) if rank is not None else tags[0] in _LATER
+        else:
+            of_b = b_first and not (result in pairs and _is_chess_result(result, first))
+            if of_b and family == "venue" and _is_margin(result) and not (scored or roles.get("winner")):
+                doubt = "the margin could be either side's"
+        roles.setdefault("result_b" if of_b != (LOSER in result.meaning.tags) else "result", []).append(
+            result
+        )
     for kind in ("draw", "neutral"):
         roles[kind] = [f for f in fields if f.meaning.has(kind) and f.meaning.only(kind, "event")]
     return roles, doubt
@@ -126,11 +143,18 @@ def _people_and_results(fields: list[Field]) -> tuple[list[Field], list[Field]]:
     people = [field for field in fields if names_people(field)]
     # A player may be called X or 1, but winners and losers are not all called so.
     by_outcome = [field for field in people if field.meaning.rank("outcome") is not None]
-    if _two_sides(by_outcome, "outcome") and (by_outcome == people or not set(by_outcome) <= set(results)):
+    are_flags = set(by_outcome) <= set(results) and (
+        by_outcome != people or all(f.holds_flags and f.cells.matches("no?|false").any() for f in by_outcome)
+    )
+    if _two_sides(by_outcome, "outcome") and not are_flags:
         results = [field for field in results if field not in people]
     # Under a bare "winner", a 0 could be the first side or the second.
     if not _two_sides(people, "rival"):
-        results = [f for f in results if f.meaning.kinds or len(f.meaning.tags) > 1 or not f.is_numeric]
+        results = [
+            f
+            for f in results
+            if f.meaning.kinds or len(f.meaning.tags) > 1 or not (f.is_numeric and f.has_word("winner|loser"))
+        ]
     return [field for field in people if field not in results], results
 
 
