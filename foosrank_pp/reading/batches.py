@@ -61,8 +61,15 @@ class Batches:
         """The headers and the whole columns."""
         keys = [key for key in self._parts if key[0] not in self.left_out]
         parts = (self._parts.pop(key) for key in keys)
-        columns = tuple(Column.stacked(own + _blanks(own, self.rows)) for own in parts)
+        columns = tuple(map(self._whole, parts))
         return tuple(header for header, _ in keys), columns
+
+    def _whole(self, parts: list[Column]) -> Column:
+        column = Column.stacked(parts + _blanks(parts, self.rows))
+        parts.clear()
+        # Arrow would hold on to its scratch space, which NumPy cannot use.
+        pa.default_memory_pool().release_unused()
+        return column
 
     @property
     def notes(self) -> tuple[str, ...]:

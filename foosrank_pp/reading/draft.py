@@ -73,6 +73,8 @@ class Draft:
     @classmethod
     def joined(cls, drafts: Sequence[Self]) -> Self:
         """One draft of several that have the same fields."""
+        if len(drafts) == 1:
+            return drafts[0]
         merged: dict[str, Any] = {}
         for field in fields(cls):
             parts = [getattr(draft, field.name) for draft in drafts]
@@ -84,7 +86,7 @@ class Draft:
         plays = np.bincount(self.members, minlength=len(names)) > 0
         shared: dict[str, Any] = {
             "players": tuple(name for name, kept in zip(names, plays, strict=True) if kept),
-            "members": (np.cumsum(plays) - 1)[self.members],
+            "members": self.members if plays.all() else (np.cumsum(plays) - 1)[self.members],
             "side_starts": starts_from_sizes(self.side_sizes),
             "times": self.times,
             "lines": self.lines,

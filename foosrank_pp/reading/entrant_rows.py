@@ -236,7 +236,7 @@ def _doubt_places(
         (blank, "the place is blank, and a place of this event is missing"),
         (~explained & (best > 1) & (places == best), "this event has no first place"),
         (
-            ~explained & (best <= 1) & (places > size + 1) & (places > ahead + 2),
+            ~explained & (best <= 1) & (places > 2 * size) & (places > 9),
             "the place is beyond the field",
         ),
     ):

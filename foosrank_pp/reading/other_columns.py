@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from foosrank_pp.support.arrays import Integers
 
 _NO_NUMBER = r"|n/?a|nan|null|none|[-–—?.]|#.*[!?a]"
 _DECIMAL = r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?"
-_THOUSANDS = r"[^,]*|[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?"
+_THOUSANDS = r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?"
 
 
 def other_columns(table: Table, layout: Layout) -> dict[str, Column]:
@@ -52,13 +53,25 @@ def _facing_home(table: Table, layout: Layout) -> list[Column]:
 def typed(column: Column) -> Values:
     """Numbers if every cell is a number or says that there is none, and otherwise text."""
     values, distinct = column.values, np.arange(len(column.values))
-    if Column(distinct, values).matches(_THOUSANDS).all():
+    if (
+        Column(distinct[:100], values[:100]).matches(f"{_DECIMAL}|{_THOUSANDS}|{_NO_NUMBER}").all()
+        and (numbers := _numbers(values)) is not None
+    ):
+        return numbers[column.codes]
+    texts = np.asarray(values.to_numpy(zero_copy_only=False)[column.codes], object)
+    texts[column.blank] = None
+    return texts
+
+
+def _numbers(values: Any) -> Values | None:
+    distinct = np.arange(len(values))
+    if Column(distinct, values).matches(f"[^,]*|{_THOUSANDS}").all():
         values = pc.replace_substring(values, ",", "")
     is_number = Column(distinct, values).matches(_DECIMAL)
     if (is_number | Column(distinct, values).matches(_NO_NUMBER if is_number.any() else "")).all():
         digits = pc.if_else(is_number, pc.replace_substring(values, ",", "."), "nan")
-        return np.asarray(digits.cast(pa.float64()))[column.codes]
-    return column.map(lambda text: text or None, object)
+        return np.asarray(digits.cast(pa.float64()))
+    return None
 
 
 def columns_of_log(
@@ -69,13 +82,14 @@ def columns_of_log(
     by_game, by_side = {}, {}
     side_opens = log.side_starts[:-1]
     game_opens = side_opens[log.game_starts[:-1]]
+    by_row = all(layout.side_roles for _, layout in tables)
     for header in dict.fromkeys(header for columns, _ in found for header in columns):
         column = Column.stacked([columns.get(header) or Column.constant("", size) for columns, size in found])
-        codes = column.codes[rows]
-        if (codes == codes[game_opens][log.game_of_member]).all():
+        if by_row or (column.codes[rows] == column.codes[rows[game_opens]][log.game_of_member]).all():
             by_game[header] = typed(column.take(rows[game_opens]))
         else:
             by_side[header] = _of_sides(typed(column.take(rows)), log)
+        pa.default_memory_pool().release_unused()
     return by_game, by_side
 
 

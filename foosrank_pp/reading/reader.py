@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from foosrank_pp.reading import cells
 from foosrank_pp.reading.advice import settle_bad_rows
@@ -175,6 +176,7 @@ def log_of(parts: list[Prepared], settings: Settings) -> Games | Placings:
     if separator is None and votes:
         # The name of a model may hold a slash or a plus.
         separator = TEAM_JOINER
+    pa.default_memory_pool().release_unused()
     roster = Roster(named, separator, read_aliases(settings.aliases), settings.guests)
     drafts = {file: _draft(part, roster, settings) for file, part in enumerate(parts) if len(part.table)}
     findings = [part.findings for part in parts]
@@ -189,6 +191,7 @@ def log_of(parts: list[Prepared], settings: Settings) -> Games | Placings:
         raise InputError("\n  ".join(["No games are left to rate.", *notes, *warnings]))
     files = tuple(part.table.name for part in parts)
     draft = _merged(drafts, parts, notes)
+    drafts.clear()
     require_within("The log", len(draft), "games")
 
     # Without times, nothing tells a copy from another voter's like opinion.
@@ -210,11 +213,12 @@ def log_of(parts: list[Prepared], settings: Settings) -> Games | Placings:
     if draft.times is not None:
         draft = draft.take(np.argsort(draft.times, kind="stable"))
     log = draft.to_log(roster.players, files)
-    by_game, by_side = columns_of_log(log, draft.rows, [(part.table, part.layout) for part in parts])
+    rows, strengths = draft.rows, draft.strengths
+    del draft
+    by_game, by_side = columns_of_log(log, rows, [(part.table, part.layout) for part in parts])
     if isinstance(log, Games):
-        if draft.strengths is not None:
-            by_game["grade"] = draft.strengths * log.result
-        log = replace(log, votes=votes or draft.strengths is not None)
+        by_game |= {} if strengths is None else {"grade": strengths * log.result}
+        log = replace(log, votes=votes or strengths is not None)
     if log.counts is not None:
         notes.append(f"The rows stand for {counted(log.total_games, 'game')}.")
     warnings += filter(None, [look_alike_warning(log)])
@@ -296,7 +300,7 @@ def _merged(drafts: dict[int, Draft], parts: list[Prepared], notes: list[str]) -
         return replace(
             draft,
             file_of_game=np.full(len(draft), file),
-            rows=draft.rows + first_rows[file],
+            rows=draft.rows + first_rows[file] if file else draft.rows,
             counts=np.ones(len(draft), np.int64) if has_counts and draft.counts is None else draft.counts,
             strengths=np.ones(len(draft)) if graded and draft.strengths is None else draft.strengths,
             marking=marking,

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from json import JSONDecodeError
 from pathlib import Path, PureWindowsPath
 from typing import IO, Any, cast
 
@@ -17,13 +18,13 @@ import pandas as pd
 
 from foosrank_pp.reading.batches import BYTES_IN_A_BATCH
 from foosrank_pp.reading.delimited import read_delimited
+from foosrank_pp.reading.json_votes import read_json_votes
 from foosrank_pp.reading.limits import LIMITS, require_within
 from foosrank_pp.reading.pgn_results import read_pgn
 from foosrank_pp.reading.structured import (
     BY_LINE,
     read_frame,
     read_json,
-    read_json_lines,
     read_parquet,
     read_records,
 )
@@ -94,7 +95,7 @@ def _streamed(path: PathLike, kept_fields: Collection[str]) -> Table | None:
     if not os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, it never raises
         return None
     # Whatever else a file turns out to be, it is dealt with once it has been read whole.
-    with suppress(OSError, UnicodeError), Path(path).open("rb") as file:
+    with suppress(OSError, UnicodeError, JSONDecodeError, RecursionError), Path(path).open("rb") as file:
         first = file.readline(BYTES_IN_A_BATCH).removeprefix(codecs.BOM_UTF8)
         file.seek(0)
         if first.startswith(b"PAR1"):
@@ -107,7 +108,7 @@ def _streamed(path: PathLike, kept_fields: Collection[str]) -> Table | None:
             and voted_columns([*{*cells}])
         ):
             if name.lower().endswith(BY_LINE) or Path(path).stat().st_size > len(first) + BYTES_IN_A_BATCH:
-                return read_json_lines(name, io.TextIOWrapper(file, "utf-8-sig"), kept_fields)
+                return read_json_votes(name, file, kept_fields)
         elif not _JSON_START.match(line) and voted_columns(re.split(r"[,;\t|]", line[:10_000])):
             deque(codecs.iterdecode(iter(lambda: file.read(BYTES_IN_A_BATCH), b""), "utf-8"), maxlen=0)
             file.seek(0)

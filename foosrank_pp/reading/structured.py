@@ -47,11 +47,11 @@ def read_json(name: str, text: str, kept_fields: Collection[str]) -> list[Table]
         raise InputError(f"{name} is nested too deeply to be a log. Give a list of games.") from error
 
 
-def read_json_lines(name: str, lines: Iterable[str], kept_fields: Collection[str]) -> Table:
+def read_json_lines(name: str, lines: Iterable[str], kept_fields: Collection[str], before: int = 0) -> Table:
     faults = []
 
     def records() -> Iterator[tuple[int, Any]]:
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(lines, before + 1):
             try:
                 yield number, _decode(line)
             except json.JSONDecodeError as error:
@@ -166,7 +166,12 @@ def read_parquet(name: str, stream: IO[bytes], kept_fields: Collection[str]) -> 
             f.name for f in file.schema_arrow if not batches.leaves_out(f.name, pa.types.is_nested(f.type))
         ]
         require_shape(name, file.metadata.num_rows, len(fields))
-        if not batches.are_votes:
+        if batches.are_votes:
+            # A few rows show which columns hold the answers, so that those are never unpacked.
+            head = Batches(name, batches.headers, kept_fields)
+            _of_frames((part.to_pandas() for part in islice(file.iter_batches(100, columns=fields), 1)), head)
+            fields = [own for own in fields if not batches.leaves_out(own, own in head.left_out)]
+        else:
             groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
             require_within(name, sum(group.total_byte_size for group in groups), "bytes once unpacked")
         parts = file.iter_batches(
@@ -213,6 +218,8 @@ def _typed_column(series: "pd.Series[Any]") -> Column:
         return Column.of(pa.array(series))
     if pd.api.types.is_datetime64_any_dtype(series) and not isinstance(series.dtype, pd.ArrowDtype):
         return Column.of(pa.array(series.dt.tz_localize(None)))
+    if series.dtype == np.float64 and series.abs().max() < 1e10:
+        return Column.of(pa.array(series))
     codes, distinct = pd.factorize(series, use_na_sentinel=False)
     texts = Column.of([cell_text(cell) for cell in distinct.tolist()])
     return replace(texts, codes=texts.codes[codes])

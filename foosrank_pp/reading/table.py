@@ -121,6 +121,9 @@ class Column:
         codes = self.codes[rows]
         used = np.zeros(len(self.values), bool)
         used[codes] = True
+        if used[1:].all() and len(codes):
+            # Nothing need be copied where at most the header goes.
+            return type(self)(codes - (not used[0]), self.values[int(not used[0]) :])
         return type(self)((np.cumsum(used, dtype=np.int32) - 1)[codes], self.values.filter(used))
 
     def filled_down(self) -> Self:

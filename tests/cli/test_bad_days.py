@@ -47,7 +47,7 @@ def test_output_to_a_full_disk(words):
 
 
 def test_a_save_beyond_the_size_limit(tmp_path):
-    (out := tmp_path / "fit.nc").write_text("earlier")
+    (out := tmp_path / "fit.nc").write_bytes(earlier := FIT.read_bytes())
     script = """
 import resource, foosrank_pp as fr
 fit = fr.load(sys.argv[1])
@@ -59,7 +59,7 @@ except fr.InputError as error:
 """
     message = f"Cannot write {out}: File too large. Any earlier file there is unchanged.\n"
     assert ending(child(script, FIT, out)) == (1, message)
-    assert (out.read_text(), list(tmp_path.iterdir())) == ("earlier", [out])
+    assert (out.read_bytes(), list(tmp_path.iterdir())) == (earlier, [out])
 
 
 @pytest.mark.parametrize(

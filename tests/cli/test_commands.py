@@ -167,7 +167,9 @@ def test_results_are_utf8_whatever_the_locale(tmp_path, monkeypatch):
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 @pytest.mark.usefixtures("league_fit")
 def test_ctrl_c_stops_sampling_and_leaves_the_earlier_file(tmp_path):
-    (out := tmp_path / "fit.nc").write_text("earlier")
+    (out := tmp_path / "fit.nc").write_bytes(
+        earlier := (Path(__file__).parents[1] / "data/formats/ratings_v1_mcmc.nc").read_bytes()
+    )
     script = "import signal as s, foosrank_pp.cli as c; s.signal(s.SIGINT, s.default_int_handler); c.main()"
     words = ["fit", LEAGUE, "--period", "week", "--tune", "1000000", "--out", str(out)]
     with subprocess.Popen(
@@ -177,4 +179,4 @@ def test_ctrl_c_stops_sampling_and_leaves_the_earlier_file(tmp_path):
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
         assert "Traceback" not in process.stderr.read()
-    assert (out.read_text(), list(tmp_path.iterdir())) == ("earlier", [out])
+    assert (out.read_bytes(), list(tmp_path.iterdir())) == (earlier, [out])

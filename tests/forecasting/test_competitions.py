@@ -132,7 +132,7 @@ def test_a_bad_bracket_is_refused(rated, sides, options, message):
         rated.bracket(sides, **options)
 
 
-def test_a_bracket_uses_the_columns_given_and_warns_of_the_rest():
+def test_a_bracket_uses_the_columns_given_and_needs_them():
     games = pd.DataFrame({"side_a": "Arlo", "side_b": "Bina", "surface": ["Clay", "Grass"] * 15})
     games = games.assign(score_a=[1, 0] * 15, score_b=[0, 1] * 15)
     fixed = {"prior_sd": 200, "priors": {"surface_spread": 200}}
@@ -140,6 +140,7 @@ def test_a_bracket_uses_the_columns_given_and_warns_of_the_rest():
     on_clay = fit.bracket(["Arlo", "Bina"], keep_order=True, given={"surface": "Clay"})
     expected = fit.predict("Arlo", "Bina", given={"surface": "Clay"}).p_a
     assert (on_clay["p_win"][0], on_clay.attrs["warnings"]) == (pytest.approx(expected, abs=0.002), ())
-    assert "no surface" in fit.bracket(["Arlo", "Bina"]).attrs["warnings"][0]
+    with pytest.raises(fr.InputError, match="need surface"):
+        fit.bracket(["Arlo", "Bina"])
     with pytest.raises(fr.InputError, match=r"model uses .surface."):
         fit.bracket(["Arlo", "Bina"], given={"court": "Clay"})

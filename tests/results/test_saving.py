@@ -57,7 +57,8 @@ def test_arviz_opens_the_file(league_file, league_fit):
 @pytest.mark.parametrize("trouble", [OSError(errno.ENOSPC, "full"), KeyboardInterrupt()])
 def test_a_failed_write_leaves_the_earlier_file(league_fit, tmp_path, monkeypatch, trouble):
     path = tmp_path / "fit.nc"
-    path.write_text("earlier")
+    league_fit.save(path)
+    earlier = path.read_bytes()
 
     def half_written(self, data):
         self.write_text("half")
@@ -66,7 +67,7 @@ def test_a_failed_write_leaves_the_earlier_file(league_fit, tmp_path, monkeypatc
     monkeypatch.setattr(Path, "write_bytes", half_written)
     with pytest.raises((fr.InputError, KeyboardInterrupt)):
         league_fit.save(path)
-    assert path.read_text() == "earlier"
+    assert path.read_bytes() == earlier
     assert list(tmp_path.iterdir()) == [path]
 
 

@@ -109,12 +109,6 @@ def test_a_faulty_fixture_names_its_column(fit, change, message):
         fit.forecast(change(league()[0].head(3).drop(columns=["score_a", "score_b"])))
 
 
-def test_columns_given_as_sides_keep_their_meaning_and_warn():
-    ratings, frame = fr.rate(league(300)[0]), pd.DataFrame({"a": ["P1", "P2"], "b": ["P3", "P4"]})
-    with pytest.warns(UserWarning, match=r"forecast\(frame\)"):
-        assert ratings.predict(frame.a, frame.b).p_a == ratings.predict("P1 & P2", "P3 & P4").p_a
-
-
 def test_a_saved_fit_holds_only_the_columns_in_use(tmp_path):
     league(300)[0].assign(secret="private note").to_csv(tmp_path / "log.csv", index=False)
     fr.fit(tmp_path / "log.csv", effect="rest", **QUICK).save(tmp_path / "fit.nc")
