@@ -52,7 +52,11 @@ def _by_arrow(
     except pa.ArrowException:
         return None
     named = []
-    for header, cells in zip(table.column_names, table.columns, strict=True):
+    # Arrow puts the fields that it was told of first.
+    for header in dict.fromkeys(
+        own for own in (*batches.headers, *table.column_names) if own in table.column_names
+    ):
+        cells = table[header]
         if batches.leaves_out(header, pa.types.is_nested(cells.type)):
             continue
         rounded = pa.types.is_floating(cells.type) and not pc.all(pc.less(pc.abs(cells), 1e10)).as_py()

@@ -54,7 +54,7 @@ def read(
     skip_bad_rows: bool = False,
     drop_duplicates: bool = False,
     accept: str | Sequence[str] | None = None,
-    keep_fields: Sequence[str] | None = None,
+    keep_fields: str | Sequence[str] | None = None,
 ) -> Games | Placings:
     """Read one log of games or placings, in order of play.
 
