@@ -2,17 +2,20 @@
 
 python benchmarks/chess_human.py FOLDER            # holds lichess_blitz_2018-06.pgn and tcec_cup12-13.pgn
 python benchmarks/chess_human.py FOLDER --learn    # writes the bundled constants again
+python benchmarks/chess_human.py FOLDER --correct PROGRAM    # adds a correction for another Stockfish
+python benchmarks/chess_human.py FOLDER --versus PROGRAM     # its held-out figures beside the usual one's
 
 The first 1,200 Lichess games are for learning, and the rest are held out. One side of each game is taken.
 The sample has no names, so a "player" is a pool of games by people of similar rating. The first run gives
 the engine about 25 CPU minutes of work, which is then cached.
 """
 
+import argparse
 import io
 import re
-import sys
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -26,22 +29,24 @@ from foosrank_pp.chess.engine.uci import find_engine
 from foosrank_pp.chess.evaluation.field import RATING_SD, field_p_values, holm
 from foosrank_pp.chess.games.grouping import seats_in
 from foosrank_pp.chess.human.constants import UNIT, bundled_constants, elo_at, level_at
+from foosrank_pp.chess.human.learning import learn_correction
 from foosrank_pp.chess.human.weighing import weigh
 from foosrank_pp.chess.moves import BOOK_MOVES, Moves
 from foosrank_pp.chess.reference.human import GameEvidence
 from foosrank_pp.support.arrays import Floats, Integers
 
-LEARNING_GAMES, ENGINE_GAMES, ENGINE_DEPTH = 1200, 28, 12
+LEARNING_GAMES, CORRECTING_GAMES, ENGINE_GAMES, ENGINE_DEPTH = 1200, 200, 28, 12
 FIELDS, PLAYERS, ROUNDS = 500, 20, 7
+BUNDLED = str(files("foosrank_pp.chess.human") / "lichess_blitz.json")
 RNG = np.random.default_rng(1)
 
 
-def analysed(games: list[str], name: str, players: tuple[str, ...] = ()) -> Moves:
+def analysed(games: list[str], name: str, players: tuple[str, ...] = (), uci: str | None = None) -> Moves:
     one_side = competence.Grouping() if players else competence.Grouping("elo-band", band_width=4000)
     selection = competence.Selection(players, skip_opening=BOOK_MOVES, max_games=9999, grouping=one_side)
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, name)).write_text("".join(games))
-        return competence.analyse(path, selection=selection)
+        return competence.analyse(path, selection=selection, engine=competence.Engine(uci=uci))
 
 
 def games_in(path: Path) -> list[str]:
@@ -78,6 +83,11 @@ class Sample:
         blurred = self.ratings + RNG.normal(0, 30, (deals, len(self.ratings)))
         orders = (order[RNG.integers(size) :] for order in np.argsort(blurred))
         return np.vstack([order[: len(order) // size * size].reshape(-1, size) for order in orders])
+
+    def bands(self) -> "pd.Series[float]":
+        floors = self.ratings // 200 * 200
+        means = {f"{f:.0f}": self.evidence.take(floors == f).posterior().mean for f in np.unique(floors)}
+        return elo_at(pd.Series(means))
 
     def log_loss(self, pools: Integers) -> Floats:
         return np.asarray(np.log(self.loss[pools].sum(axis=1) / self.moves[pools].sum(axis=1) + 0.01))
@@ -117,12 +127,33 @@ def flags(honest: Sample, helped: Sample | None = None, stale: float = 0, shift:
     return raised / FIELDS
 
 
-def main(folder: Path) -> None:
+def correct(games: list[str], uci: str) -> None:
+    constants, other = bundled_constants(), analysed(games, "earlier.pgn", uci=uci)
+    found = learn_correction(constants, analysed(games, "earlier.pgn"), other)
+    replace(constants, corrections={**constants.corrections, other.judge.engine: found}).save(BUNDLED)
+    print(other.judge, found)
+
+
+def versus(games: list[str], uci: str) -> None:
+    both = [analysed(games, "later.pgn", uci=program) for program in (None, uci)]
+    samples = {moves.judge.engine: Sample(moves) for moves in both}
+    samples["uncorrected"] = Sample(replace(both[1], judge=both[0].judge))
+    bands = pd.DataFrame({name: sample.bands() for name, sample in samples.items()})
+    print(bands.round().T.to_string(), bands.sub(bands.iloc[:, 0], axis=0).abs().mean().round(), sep="\n")
+    for name, sample in samples.items():
+        RNG.bit_generator.state = np.random.default_rng(1).bit_generator.state
+        print(name, errors(sample, sample)[["games", "human", "covered"]].round(2), sep="\n")
+
+
+def main(folder: Path, learn: bool, correct_for: str | None, against: str | None, count: int | None) -> None:
     games = games_in(folder / "lichess_blitz_2018-06.pgn")
+    if correct_for:
+        return correct(games[:CORRECTING_GAMES], correct_for)
+    if against:
+        return versus(games[LEARNING_GAMES:][:count], against)
     earlier = analysed(games[:LEARNING_GAMES], "earlier.pgn")
-    if "--learn" in sys.argv:
-        bundled = files("foosrank_pp.chess.human") / "lichess_blitz.json"
-        return competence.learn(earlier, "Lichess blitz, June 2018").save(str(bundled))
+    if learn:
+        return competence.learn(earlier, "Lichess blitz, June 2018").save(BUNDLED)
     later = analysed(games[LEARNING_GAMES:], "later.pgn")
     print(f"{len(later):,} held-out moves")
     print(competence.compare_likelihoods(later, "elo-band", tuple(competence.Likelihood)).round(3))
@@ -143,4 +174,10 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--learn", action="store_true")
+    parser.add_argument("--correct", dest="correct_for")
+    parser.add_argument("--versus", dest="against")
+    parser.add_argument("--games", dest="count", type=int, help="with --versus, only so many held-out games")
+    main(**vars(parser.parse_args()))

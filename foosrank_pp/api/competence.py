@@ -44,6 +44,7 @@ from foosrank_pp.chess.reference.likelihood import competence_at
 from foosrank_pp.chess.saved import load_analysis, save_analysis
 from foosrank_pp.chess.sources import gather, open_source, require_python_chess
 from foosrank_pp.sampling.options import Sampling, fresh_seed
+from foosrank_pp.specs import chess_defaults
 from foosrank_pp.support.arrays import Flags, Floats
 from foosrank_pp.support.errors import ConvergenceWarning, InputError, counted, listing
 from foosrank_pp.support.examples import example_path
@@ -272,10 +273,10 @@ def joint(
     log, scale = both.results_of(moves) if games is None else rating.as_log(games), as_constants(constants)
     moves, strangers = both.of_players_in(log, _judged(moves, scale, skip_opening))
     choices, notes = _weighed(_arrange(moves, By.all), moves, scale)
-    start = both.elo_tags(log) if elo_tags else None
+    start = chess_defaults.elo_tags(log) if elo_tags else None
     # A learned spread would draw the sections together, since results see only the spread within them.
     wide = round(UNIT * scale.level_sd)
-    settings = {"model": "glicko", "start": start or None, "prior_sd": wide} | settings
+    settings = {"model": "glicko", "start": start or None, "elo_tags": False, "prior_sd": wide} | settings
     fitted = rating.fit(
         log, extend=both.extension(log, moves, choices, progress), progress=progress, **settings
     )

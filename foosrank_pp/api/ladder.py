@@ -53,7 +53,7 @@ def learn_scoring(
 
     if model == "bradley-terry":
         model, drift = "glicko", drift or 0.0
-    asked, notes = Model(model, prior_sd, drift, dynamics=()), list[str]()
+    asked, notes = Model(model, prior_sd, drift, dynamics=(), elo_tags=False), list[str]()
     if model is None and len(games) < _GAMES_TO_COMPARE:
         by_kind = asked.plan(games)
         asked, notes = replace(asked, name=by_kind.specification.model), list(by_kind.notes)

@@ -144,7 +144,7 @@ class League(Published):
             for player, own in self.roll.start.items()
             if (name := pseudonyms.get(player, player)) in playing
         }
-        usual: dict[str, Any] = {"model": scoring.model, "start": start or None}
+        usual: dict[str, Any] = {"model": scoring.model, "start": start or None, "elo_tags": False}
         if start and playing - start.keys():
             # The league has said where its newcomers start.
             settings["priors"] = {"newcomers": 0} | dict(settings.get("priors") or {})

@@ -18,7 +18,7 @@ import pymc as pm
 
 from foosrank_pp.chess.coaching.periods import middle_days
 from foosrank_pp.chess.games.grouping import seats_in
-from foosrank_pp.chess.games.seats import known_elo, spelling_key
+from foosrank_pp.chess.games.seats import spelling_key
 from foosrank_pp.chess.human.constants import level_at
 from foosrank_pp.chess.moves import OFFSET_PRIOR_SD, Choices, Likelihood, Moves
 from foosrank_pp.chess.posterior.table import tabulate
@@ -33,17 +33,6 @@ STYLE_SD = 100.0
 
 _BEND = 50.0
 """In points: how gradually the Elo of the moves levels off at the ceiling."""
-
-
-def elo_tags(log: Log) -> dict[str, float]:
-    """Each player's earliest Elo tag."""
-    columns = {name.lower(): values for name, values in log.game_columns.items()}
-    tags: dict[str, float] = {}
-    for game in range(len(log)):
-        for side, name in enumerate(("whiteelo", "blackelo")):
-            if name in columns and not np.isnan(elo := known_elo(str(columns[name][game]))):
-                tags.setdefault(log.side_names(2 * game + side)[0], elo)
-    return tags
 
 
 def results_of(moves: Moves, skip_bad_rows: bool = False) -> Log:

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+import numpy as np
 import pandas as pd
 import typer
 
 from foosrank_pp.cli import output
 from foosrank_pp.cli.output import Format
 from foosrank_pp.records.scale import INTERVAL
+from foosrank_pp.support.errors import InputError
 
 ROWS_UNASKED = 50
 
@@ -33,8 +35,24 @@ class BoardOptions:
         bool, typer.Option("--hide-idle", help="Hide players idle for over 180 days.", rich_help_panel=_PANEL)
     ] = False
     top: Top = None
+    matrix: Annotated[
+        bool,
+        typer.Option(
+            "--matrix", help="Add the chance that each is better than each other.", rich_help_panel=_PANEL
+        ),
+    ] = False
 
     def board(self, result: Any, form: Format, **more: Any) -> pd.DataFrame:
+        """The rows to show. Any matrix is `attrs["better"]`, by row and then column."""
+        board = self._rows(result, form, **more)
+        if self.matrix:
+            if more.get("as_of"):
+                raise InputError("--matrix is for the log's last date. Leave out --as-of.")
+            leaders = list(board["player"].head(self.top or ROWS_UNASKED))
+            board.attrs["better"] = result.better_matrix(leaders).to_dict("index")
+        return board
+
+    def _rows(self, result: Any, form: Format, **more: Any) -> pd.DataFrame:
         """Best first; but a table ranks the active among themselves, and the idle follow unranked."""
         board: pd.DataFrame = result.leaderboard(min_games=self.min_games, hide_idle=self.hide_idle, **more)
         if form is not Format.table:
@@ -63,6 +81,14 @@ def remarks(board: pd.DataFrame) -> "pd.Series[str]":
     marks = zip(board["idle"], board["few_games"], strict=True)
     texts = [", ".join(["idle"] * idle + ["few games"] * few) or None for idle, few in marks]
     return pd.Series(texts, board.index, "str")
+
+
+def show_matrix(better: pd.DataFrame) -> None:
+    numbers = [str(number) for number in range(1, len(better) + 1)]
+    table = pd.DataFrame(100 * better.to_numpy(), columns=numbers).mask(np.eye(len(better), dtype=bool))
+    table.insert(0, "player", [f"{n} {name}" for n, name in zip(numbers, better.index, strict=True)])
+    output.say("\nThe chance, in per cent, that the row's player is better than the column's:")
+    output.show_table(table, dict.fromkeys(numbers, ".1f"))
 
 
 def show_board(board: pd.DataFrame, digits: int = 0) -> None:

@@ -10,7 +10,7 @@ import typer
 
 from foosrank_pp.checks.verdict import Check, passed
 from foosrank_pp.cli import output
-from foosrank_pp.cli.board import show_board
+from foosrank_pp.cli.board import show_board, show_matrix
 from foosrank_pp.cli.output import Format
 from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.report.words import bound
@@ -53,9 +53,17 @@ def show_result(result: "Result", board: pd.DataFrame, form: Format, head: dict[
     output.tell(*result.notes)
     output.warn(*result.warnings)
     texts = {"games": result.games.total_games, "warnings": result.warnings, "notes": result.notes}
-    if output.show_data(form, board, head | texts | {"players": board}):
+    better = pd.DataFrame.from_dict(board.attrs.get("better", {}), orient="index")
+    rows = board.join(better.add_prefix("better than "), on="player") if len(better) else board
+    if output.show_data(
+        form,
+        rows,
+        head | texts | {"players": board} | ({"better": board.attrs["better"]} if len(better) else {}),
+    ):
         return False
     show_board(board, digits=2 * (result.specification.scale == "logit"))
+    if len(better):
+        show_matrix(better)
     return True
 
 

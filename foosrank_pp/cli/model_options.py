@@ -83,6 +83,9 @@ class ModelOptions:
     head_start: Annotated[str | None, _term("Goals that each side was given, included in its score.")] = None
     season: Annotated[str | None, _term("Each game's season (default: from gaps in the calendar).")] = None
     start: Annotated[Path | None, _term("Starting ratings: player,rating and optionally sd.", "FILE")] = None
+    elo_tags: Annotated[
+        bool | None, _term("Start a PGN's players from their Elo tags (the default).", None)
+    ] = None
     prior: Annotated[
         list[str] | None, _term("Such as 'side=Normal(50, 20)'. A bare number fixes it.", "NAME=PRIOR")
     ] = None
@@ -101,7 +104,10 @@ class ModelOptions:
 @dataclass(frozen=True)
 class ScaleOptions:
     anchor: Annotated[
-        str | None, panel_option("The board", "Measure from the league's mean, or a player.", "league|PLAYER")
+        str | None,
+        panel_option(
+            "The board", "Put the league's mean, or a player, at 1500 or at RATING.", "league|PLAYER[=RATING]"
+        ),
     ] = None
     scale: Annotated[
         Literal["points", "logit"] | None, panel_option("The board", "The unit of ratings and effects.")

@@ -9,6 +9,7 @@ import numpy as np
 
 from foosrank_pp.fitting.choosing import choose
 from foosrank_pp.fitting.work import arranged, findings
+from foosrank_pp.reading.engine_games import OPENING_PAIR
 from foosrank_pp.reading.starting import start_of_each
 from foosrank_pp.records.logs import Games, Log, Placings
 from foosrank_pp.records.ordering import in_pieces
@@ -22,6 +23,7 @@ from foosrank_pp.reference.filters.state import Filtered
 from foosrank_pp.reference.learning.selection import learn
 from foosrank_pp.reference.predictors import transition
 from foosrank_pp.results.ratings import Ratings
+from foosrank_pp.specs.chess_defaults import starting_from_tags
 from foosrank_pp.specs.design import Design
 from foosrank_pp.specs.model import Model
 from foosrank_pp.specs.planning import Plan
@@ -244,11 +246,14 @@ def _plan(log: Log, name: str, model: Model, tuning: Tuning) -> tuple[Model, Pla
 def rate(log: Log, method: str | None, model: Model, tuning: Tuning) -> Ratings:
     if model.own_terms or model.extend:
         raise InputError("Instant ratings have no twin of your own PyMC. Use fit.")
-    name, start = method or "joint", None
+    name, start, said = method or "joint", None, list[str]()
     if name in METHODS and METHODS[name].update not in (_joint, _independent):
-        model, start = replace(model, start=None), model.start
+        start = starting_from_tags(model, log, said).start
+        # These methods keep their own rules of change, for engines too.
+        columns = {name: column for name, column in log.game_columns.items() if name != OPENING_PAIR}
+        model, log = replace(model, start=None, elo_tags=False), replace(log, game_columns=columns)
     model, plan = _plan(log, name, model, tuning)
-    update, games, notes = METHODS[name].update, plan.log, list(plan.notes)
+    update, games, notes = METHODS[name].update, plan.log, [*said, *plan.notes]
     if method is None:
         notes.insert(0, "Using the joint method, which comes closest to a full fit.")
         games = arranged(games, plan.specification)

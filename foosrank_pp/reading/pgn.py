@@ -5,6 +5,7 @@ would shorten games silently. Here every character belongs to some game.
 """
 
 import io
+import math
 import re
 from collections.abc import Iterator
 from copy import copy
@@ -47,6 +48,12 @@ class GameText:
         """A tag's value; empty where it is missing or marked unknown."""
         value = " ".join(self.tags.get(name, "").split())
         return value if value.strip("?-") else ""
+
+
+def known_elo(text: str) -> float:
+    # A question mark after the number marks a provisional rating, and 0 an unrated player.
+    rating = re.fullmatch(r"([1-9]\d{1,3})(?:\.\d{1,2})?\??", text)
+    return float(rating[1]) if rating else math.nan
 
 
 def split_games(path: Path) -> Iterator[GameText]:

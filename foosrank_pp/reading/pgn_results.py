@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from foosrank_pp.reading.engine_games import OPENING_PAIR, opening_pairs
 from foosrank_pp.reading.findings import at_lines, quoted
 from foosrank_pp.reading.pgn import RESULT, GameText, split_games
 from foosrank_pp.reading.structured import read_records
@@ -23,7 +24,10 @@ def read_pgn(name: str, data: bytes) -> Table:
     with TemporaryDirectory() as folder:
         # The name tells how the file is compressed, and the source may have been a stream.
         (path := Path(folder, name or "games")).write_bytes(data)
-        games = [(game.line, _tags(game), _is_unplayed(game)) for game in split_games(path) if game.tags]
+        texts = [game for game in split_games(path) if game.tags]
+    games = [(game.line, _tags(game), _is_unplayed(game)) for game in texts]
+    for (_, tags, _), pair in zip(games, opening_pairs(texts) or (), strict=False):
+        tags[OPENING_PAIR] = pair
     kinds = [own if (own := tags.get("variant", "").lower()) not in _STANDARD else "" for _, tags, _ in games]
     usual = max(Counter(kinds).items(), key=lambda own: (own[1], not own[0]), default=("", 0))[0]
     rows, left_out = [], dict[str, list[int]]()

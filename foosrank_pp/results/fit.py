@@ -107,7 +107,7 @@ class Fit(Posterior, Result):
             noise = np.random.default_rng(0).standard_normal(draws.shape)
             draws = draws + np.sqrt(np.concatenate(variances)) * (noise - noise.mean(axis=0))
         summary = summarise(draws, anchor_weights(log, self.specification.anchor))
-        return board(log, day, on_scale(summary, self.specification.scale), draws, min_games, hide_idle)
+        return board(log, day, on_scale(summary, self.specification), draws, min_games, hide_idle)
 
     def history(self, *players: str) -> pd.DataFrame:
         """Each player's skill in every period that they played, and in the last, judged with hindsight.

@@ -6,7 +6,7 @@ import pandas as pd
 from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.records.scale import INTERVAL, NEWCOMER_RATING
 from foosrank_pp.specs.registry import LOGITS_PER_POINT
-from foosrank_pp.specs.specification import Scale
+from foosrank_pp.specs.specification import Specification
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
 
@@ -48,11 +48,12 @@ def summarise(draws: Floats, anchor: Floats) -> dict[str, Floats]:
     }
 
 
-def on_scale(columns: dict[str, Floats], scale: Scale) -> dict[str, Floats]:
-    """In logits, 1500 points are 0."""
-    if scale == "points":
-        return columns
+def on_scale(columns: dict[str, Floats], shown: Specification) -> dict[str, Floats]:
+    """1500 points become the anchor's rating, or 0 logits."""
     origins = dict.fromkeys(("rating", "low", "high"), NEWCOMER_RATING)
+    if shown.scale == "points":
+        shift = shown.anchor_rating - NEWCOMER_RATING
+        return columns | {name: columns[name] + shift for name in origins}
     return {name: LOGITS_PER_POINT * (column - origins.get(name, 0)) for name, column in columns.items()}
 
 

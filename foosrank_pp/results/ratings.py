@@ -69,7 +69,7 @@ class Ratings(Result):
         return board(
             self.games,
             self._day(None),
-            on_scale(summary, self.specification.scale),
+            on_scale(summary, self.specification),
             draws,
             min_games,
             hide_idle,

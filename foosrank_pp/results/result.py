@@ -54,8 +54,8 @@ class Result(Prospects, Competitions):
 
     def shown(self, anchor: str | None = None, scale: Scale = "points") -> Self:
         """The same result, with its tables measured from "league" or a player, and in points or logits."""
-        view = anchor_in(self.games, anchor), Model(scale=scale).scale
-        return replace(self, specification=replace(self.specification, anchor=view[0], scale=view[1]))
+        view: dict[str, Any] = anchor_in(self.games, anchor) | {"scale": Model(scale=scale).scale}
+        return replace(self, specification=replace(self.specification, **view))
 
     def predict(
         self,
@@ -303,6 +303,6 @@ class Result(Prospects, Competitions):
         dates = pd.NaT if self.games.times is None else days.astype("datetime64[D]")
         frame = pd.DataFrame(
             {"player": np.array(self.games.players, object)[owners], "date": dates}
-            | on_scale(columns, self.specification.scale)
+            | on_scale(columns, self.specification)
         )
         return frame.iloc[np.lexsort((days, owners))].reset_index(drop=True)

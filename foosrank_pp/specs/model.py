@@ -67,10 +67,11 @@ class Model:
         head_start: Goals that each side was given, included in its score.
         season: A column that names seasons; without it, they are found from gaps in the calendar.
         start: Starting ratings: a file or frame of player, rating and optionally sd, or {player: rating}.
+        elo_tags: Without `start`, the players of a PGN start from their earliest Elo tag.
         priors: By parameter, a prior such as "Normal(50, 20)", or a number that fixes it.
         own_terms: Terms that you declare in PyMC; see `OwnTerm`.
         extend: A function that is called with the `pm.Model`, to add variables and observations.
-        anchor: Show ratings measured from "league" (its mean) or from a player.
+        anchor: Show ratings measured from "league" (its mean) or from a player, at 1500 or as in "Ann=2300".
         scale: Show them in "points" or on the "logit" scale.
     """
 
@@ -98,6 +99,7 @@ class Model:
     head_start: str | None = None
     season: str | None = None
     start: Start | None = None
+    elo_tags: bool = True
     priors: Mapping[str, str | float | Prior] | None = None
     own_terms: OwnTerm | Sequence[OwnTerm] = ()
     extend: Callable[[Any], object] | None = None
@@ -206,6 +208,7 @@ class ModelSettings(TypedDict, total=False):
     head_start: str | None
     season: str | None
     start: Start | None
+    elo_tags: bool
     priors: Mapping[str, str | float | Prior] | None
     own_terms: OwnTerm | Sequence[OwnTerm]
     extend: Callable[[Any], object] | None

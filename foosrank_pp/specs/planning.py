@@ -9,6 +9,7 @@ from foosrank_pp.records.logs import Games, Log, Placings
 from foosrank_pp.records.rules import kind_of
 from foosrank_pp.records.timeline import Period, period_start
 from foosrank_pp.specs import inputs, schedules, scoring
+from foosrank_pp.specs.chess_defaults import with_chess_defaults
 from foosrank_pp.specs.column_terms import ColumnTerms, split_name
 from foosrank_pp.specs.design import Design
 from foosrank_pp.specs.model import PERIODS, Model
@@ -84,7 +85,9 @@ def plan(model: Model, log: Log) -> Plan:
     if "drift" in priors and not isinstance(drift := parse_prior("drift", priors["drift"], True), Prior):
         model = replace(model, drift=drift)
         del priors["drift"]
-    return _Planner(model, row, log, priors, warnings=list(log.warnings)).plan()
+    notes: list[str] = []
+    model = with_chess_defaults(model, log, notes)
+    return _Planner(model, row, log, priors, list(log.warnings), notes).plan()
 
 
 @dataclass
@@ -123,7 +126,7 @@ class _Planner:
             own_terms=model.listed("own_terms"),
             extend=model.extend,
             extended=model.extend is not None,
-            anchor=inputs.anchor_in(log, model.anchor),
+            **inputs.anchor_in(log, model.anchor),
             scale=model.scale,
         )
         design = Design(log, specification)

@@ -103,6 +103,7 @@ def to_json(specification: Specification) -> dict[str, Any]:
         "extended": specification.extended,
         "side_known": specification.side_known,
         "anchor": specification.anchor,
+        "anchor_rating": specification.anchor_rating,
         "scale": specification.scale,
     }
 
@@ -137,5 +138,6 @@ def from_json(saved: Mapping[str, Any]) -> Specification:
         extended=saved.get("extended", False),
         side_known=saved.get("side_known", True),
         anchor=saved.get("anchor"),
+        anchor_rating=saved.get("anchor_rating", Specification.anchor_rating),
         scale=saved.get("scale", "points"),
     )

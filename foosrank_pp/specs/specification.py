@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from foosrank_pp.records.rules import Rules
+from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.records.timeline import Period
 from foosrank_pp.specs.outcome_rows import OUTCOME_ROWS, OutcomeRow
 from foosrank_pp.specs.priors import Prior
@@ -51,6 +52,7 @@ class Specification:
     side_known: bool = True
     """Whether it is known before a game who will be side A. If not, no forecast uses the side effect."""
     anchor: str | None = None
+    anchor_rating: float = NEWCOMER_RATING
     scale: Scale = "points"
     """How ratings are shown. The model itself is always in points, with newcomers at 1500."""
 

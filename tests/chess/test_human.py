@@ -15,6 +15,7 @@ from foosrank_pp.api import competence
 from foosrank_pp.api.competence import Grouping, Likelihood
 from foosrank_pp.checks.verdict import passed
 from foosrank_pp.chess.human.constants import bundled_constants, load_constants
+from foosrank_pp.chess.human.learning import learn_correction
 from foosrank_pp.chess.human.logit import Block, fit_logit
 from foosrank_pp.chess.human.weighing import weigh
 from foosrank_pp.chess.judge import Judge
@@ -110,6 +111,20 @@ def test_another_judge_or_speed_is_never_silent(people):
     assert "played classical" in competence.screen_field(slow, elo_tags=False).warnings[0]
 
 
+def test_a_correction_brings_another_version_back_to_the_scale(people):
+    # The other version's games are played as if 300 points lower, at the same ratings.
+    elos = np.tile([1100, 2300], 40)
+    usual, other = people(elos, seed=7), people(elos - 300, seed=7, elo=elos)
+    other = replace(other, judge=Judge("Stockfish 99", 6))
+    corrected = replace(POOL, corrections={"Stockfish 99": learn_correction(POOL, usual, other)})
+    for band in (1100, 2300):
+        first, second = (
+            GameEvidence.of(weigh(Grouping().arrange(own), own, corrected)[0]).posterior().mean
+            for own in (moves.where(moves.positions["elo"] == band) for moves in (usual, other))
+        )
+        assert abs(550 * (first - second)) < 40
+
+
 def test_the_logit_finds_the_odds_of_a_two_way_choice():
     # At level 0 the first option is taken 3 times in 4, and at level 1 once in 2.
     played, level = np.r_[[0, 0, 0, 1] * 50, [0, 1] * 100], np.repeat([0.0, 1.0], 200)
@@ -149,10 +164,12 @@ def test_learning_refuses_games_that_cannot_give_a_scale(people, games, ratings,
 def test_stored_constants_open_and_damage_is_named(tmp_path):
     stored = FORMATS / "chess_constants_v1.json"
     assert load_constants(stored).weights == {"log loss": (-2.0, -0.5), "capture": (1.0, -0.1)}
+    assert load_constants(FORMATS / "chess_constants_v2.json").corrections["Stockfish 17.1"].gain == 1.1
     fields = json.loads(stored.read_bytes())
     faults = {
         "Upgrade": {"format_version": 99},
         "holds no constants": {"spread": 0},
+        "Make them with": {"corrections": {"Stockfish 17.1": {"shift": 0, "gain": 0}}},
         "it is damaged": {"weights": {"capture": [float("nan"), 0]}},
     }
     for cause, fault in faults.items():

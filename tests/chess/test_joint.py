@@ -13,10 +13,11 @@ from foosrank_pp.api import competence
 from foosrank_pp.api.competence import Grouping, Likelihood
 from foosrank_pp.chess.human.constants import bundled_constants
 from foosrank_pp.chess.human.weighing import weigh
-from foosrank_pp.chess.joint import elo_tags, of_players_in, results_of
+from foosrank_pp.chess.joint import of_players_in, results_of
 from foosrank_pp.chess.posterior.table import tabulate
 from foosrank_pp.chess.reference.human import GameEvidence
 from foosrank_pp.cli.chess import chess_app
+from foosrank_pp.specs.chess_defaults import elo_tags
 from foosrank_pp.support.errors import InputError
 
 

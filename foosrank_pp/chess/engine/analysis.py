@@ -63,7 +63,10 @@ def read_positions(path: Path, picker: Picker, progress: Progress) -> tuple[pd.D
 def _result_of(game: GameText) -> str:
     values = {name: re.sub(r'["\\]', r"\\\g<0>", game.tag(name)) for name in _RESULT_TAGS}
     tags = "".join(f'[{name} "{value}"]\n' for name, value in values.items() if value)
-    return f"{tags}\n{''.join(re.findall(f'{RESULT}$', game.movetext))}\n\n"
+    # The remarks on a game without moves may say that it was not played.
+    has_moves = re.search("[a-h][1-8]", game.movetext)
+    ending = re.findall(f"{RESULT}$", game.movetext) if has_moves else game.lines
+    return "\n".join([tags, *ending, "\n"])
 
 
 def value_positions(

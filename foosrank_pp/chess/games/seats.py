@@ -5,7 +5,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from foosrank_pp.reading.pgn import GameText
+from foosrank_pp.reading.pgn import GameText, known_elo
 
 SPEEDS = {"bullet": 180, "blitz": 480, "rapid": 1500, "classical": 86_400, "correspondence": math.inf}
 """Each speed gives a player less than this many seconds for 40 moves."""
@@ -39,12 +39,6 @@ def seats_of(game: GameText) -> list[Seat]:
         Seat(title, game.file, side, game.tag(side), known_elo(game.tag(f"{side}elo")), *rest)
         for side in ("white", "black")
     ]
-
-
-def known_elo(text: str) -> float:
-    # A question mark after the number marks a provisional rating, and 0 an unrated player.
-    rating = re.fullmatch(r"([1-9]\d{1,3})(?:\.\d{1,2})?\??", text)
-    return float(rating[1]) if rating else math.nan
 
 
 def known_date(text: str) -> str:

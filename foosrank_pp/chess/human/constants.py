@@ -10,10 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
 from foosrank_pp.chess.judge import Judge
-from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import PathLike, replacing
 
@@ -36,14 +33,10 @@ def level_at(elo: Any) -> Any:
 
 @dataclass(frozen=True)
 class Correction:
-    """Carries another version of the engine over to the one that the constants were learned with."""
+    """Another version of the engine reads a level z as ``shift + gain * z``."""
 
-    pawn: float = 1.0
     shift: float = 0.0
     gain: float = 1.0
-
-    def values(self, values: Floats) -> Floats:
-        return np.where(abs(values) < 50, values * self.pawn, values)
 
 
 @dataclass(frozen=True)
@@ -109,7 +102,12 @@ class Constants:
         if not (weights and math.isfinite(sum(map(sum, weights.values())) + sum(numbers.values()))):
             raise ValueError("a number is missing")
         numbers |= {name: int(fields[name]) for name in ("skip_opening", "games", "moves")}
-        corrections = {name: Correction(**each) for name, each in fields.get("corrections", {}).items()}
+        corrections = {
+            name: Correction(float(each["shift"]), float(each["gain"]))
+            for name, each in fields.get("corrections", {}).items()
+        }
+        if not all(math.isfinite(each.shift) and 0 < each.gain < math.inf for each in corrections.values()):
+            raise ValueError("a correction is out of range")
         parts = {"judge": Judge(**fields["judge"]), "weights": weights, "corrections": corrections}
         return cls(**{**fields, **numbers, **parts})
 

@@ -12,10 +12,10 @@ import numpy as np
 from scipy.optimize import minimize
 
 from foosrank_pp.chess.games.grouping import Grouping, seats_in
-from foosrank_pp.chess.human.constants import Constants, elo_at, level_at
+from foosrank_pp.chess.human.constants import Constants, Correction, elo_at, level_at
 from foosrank_pp.chess.human.features import describe
 from foosrank_pp.chess.human.logit import Block, fit_logit
-from foosrank_pp.chess.human.weighing import stacked
+from foosrank_pp.chess.human.weighing import stacked, weigh
 from foosrank_pp.chess.moves import Choices, HumanWeights, Moves
 from foosrank_pp.chess.reference.human import GameEvidence
 from foosrank_pp.support.arrays import Floats, Integers, take_rows
@@ -81,6 +81,21 @@ def learn_constants(moves: Moves, pool: str, progress: Progress = silent) -> Con
     )
     spread = round(max(spread / gain, _LEAST_SPREAD), 3)
     return replace(about, floor=floor, ceiling=ceiling, spread=spread, weights=weights)
+
+
+def learn_correction(constants: Constants, usual: Moves, other: Moves) -> Correction:
+    """From the same rated sides, valued by the constants' judge and by another version of its engine.
+
+    Each gives a line of level on rating, and the correction takes one line to the other. The games' own
+    luck is common to both, so a few hundred are enough.
+    """
+    lines = []
+    for moves in (usual, replace(other, judge=constants.judge)):
+        levels = level_at(np.array([seat.elo for seat in seats_in(moves)[1]]))
+        choices, _ = weigh(Grouping().arrange(moves), moves, constants)
+        lines.append(_calibration(GameEvidence.of(choices), levels))
+    (usual_shift, usual_gain, _), (shift, gain, _) = lines
+    return Correction(round(shift - usual_shift * gain / usual_gain, 3), round(gain / usual_gain, 3))
 
 
 def _blocks(

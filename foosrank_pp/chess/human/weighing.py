@@ -29,8 +29,7 @@ def weigh(
     """
     correction = constants.correction_for(moves.judge)
     names, coefficients = list(constants.weights), np.array(list(constants.weights.values()), np.float32)
-    described = describe(replace(moves, values=correction.values(moves.values)))
-    base, slope = np.hstack([coefficients.T @ stacked(features, names) for _, features in described])
+    base, slope = np.hstack([coefficients.T @ stacked(features, names) for _, features in describe(moves)])
     weights = HumanWeights(base + correction.shift * slope, correction.gain * slope, constants)
     seats = seats_in(moves)[1]
     if elo_tags:

@@ -1,6 +1,7 @@
 """What the page of a chess fit says."""
 
 import base64
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -51,9 +52,8 @@ def _coaching(fit: CompetenceFit, review: Review) -> dict[str, Any]:
     require_python_chess("Drawing positions")
     figure = plot_progress(fit)
     figure.set_size_inches(5.6, 3.6)
-    figure.axes[0].set_xlabel(
-        ("" if fit.choices.walk else "Game\n") + f"Elo: {fit.choices.human().scale.name}"
-    )
+    figure.axes[0].set_xlabel("" if fit.choices.walk else "Game")
+    figure.axes[0].set_ylabel(fill(f"Elo: {fit.choices.human().scale.name}", 30), parse_math=False)
     return {
         "title": review.player or "One player's games",
         "review": review,

@@ -119,7 +119,7 @@ class Results:
 
 def show_elos(table: pd.DataFrame, scale: EloScale) -> None:
     """A table with the columns of `EloScale.columns`. Columns that say nothing are left out."""
-    shown = scale.in_words(table).drop(columns="beyond").dropna(axis="columns", how="all")
+    shown = scale.in_words(table).drop(columns="beyond").replace("", None).dropna(axis="columns", how="all")
     shown = shown.rename(columns=lambda name: name.removeprefix("elo_"))
     formats = {"rating": ".0f", "gaussian_c": ".3f", "gaussian_sd": ".3f", "p": ".2g", "p_adjusted": ".2g"}
     output.show_table(shown, formats, right=("elo", "sd", "lower", "upper", "expected"))
