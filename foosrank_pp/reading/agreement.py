@@ -35,6 +35,8 @@ def agreed(
     others = [own._replace(allows=np.where(own.allows == DRAWN, ANY, own.allows)) for own in witnesses]
     # A tie-break may have found a winner, and two noes may mean a draw.
     tie_broken = (allows == 0) & says_draw & (common(others, len(table)) > 0)
+    for own in witnesses:
+        tie_broken &= (own.columns != layout.measures or not own.columns) | (own.allows & DRAWN > 0)
     implied = (allows == DRAWN) & ~says_draw
     implied &= not are_many(int(implied.sum()), len(table))
     sources = [own.columns for own in witnesses]
@@ -42,7 +44,9 @@ def agreed(
         (allows == 0) & ~tie_broken & sound, (allows > 0) & sound, sources, table, layout, settings, findings
     )
 
-    rows = np.flatnonzero((tie_broken | implied) & sound)
+    # Under "winner" and "loser" there is no other way to write the draws of a game that has many.
+    usual = "loser" in layout and are_many(tie_broken.sum(), len(table))
+    rows = np.flatnonzero(((tie_broken & (not usual)) | implied) & sound)
 
     def explain(k: int) -> str:
         doubt = "neither side has won" if implied[rows[k]] else "both a draw and a winner are given"
@@ -68,7 +72,10 @@ def settle(
         f"{table.name}: in {wrong:,} of {wrong + right:,} games the columns disagree about who won "
         f"({headers}; {at_lines(table.lines[against], 3)})."
     )
-    if wrong > 1 and not are_many(right + 2, wrong) and layout.measures and "place" not in layout:
+    may_run_down = (
+        layout.measures and "place" not in layout and ("home" not in layout or settings.lowest_wins)
+    )
+    if wrong > 1 and not are_many(right + 2, wrong) and may_run_down:
         turn = "leave out `lowest_wins`" if settings.lowest_wins else "give `lowest_wins=True`"
         raise InputError(
             f"{doubt} If the {'highest' if settings.lowest_wins else 'lowest'} score wins, {turn}. "

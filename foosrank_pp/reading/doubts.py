@@ -63,7 +63,7 @@ def _of_direction(draft: Draft, table: Table, layout: Layout, settings: Settings
         if (
             np.isin(draft.outcomes, (1, 2)).all()
             and high.max() == 2
-            and ("result" in words or len(high) >= _GAMES_TO_JUDGE)
+            and (words & {"result", "place", "rank", "position"} or len(high) >= _GAMES_TO_JUDGE)
         ):
             doubt = "since 1 and 2 could be places, of which the lowest wins, or scores"
         elif (

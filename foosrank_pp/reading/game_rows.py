@@ -98,8 +98,8 @@ def read_game_rows(
                 f"{at_lines(table.lines[itself], 3)}."
             )
         played &= ~itself[:, None]
-    for column in [] if layout.measures or "loser" in layout else layout["result"] + layout["winner"]:
-        if (degrees := strengths(table.columns[column])) is not None:
+    for column in [] if layout.measures or "loser" in layout else layout.outcome_columns:
+        if (degrees := strengths(table.columns[column], layout.votes)) is not None:
             draft = replace(draft, strengths=degrees)
     if counts is None and (played.sum(axis=1) > 1).any():
         findings.note("each set is read as a game of its own.")

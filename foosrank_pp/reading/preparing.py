@@ -131,7 +131,7 @@ def _understood(table: Table, settings: Settings) -> Prepared:
     findings.note(f"read as {as_setting(layout.spelled(table))}{rest}")
     if unused and (sides := layout.side_roles) and layout[sides[0]][0] > layout[sides[1]][0]:
         findings.note(f"side A is {table.header(layout[sides[0]][0])}, though it stands second.")
-    if unused and not stated:
+    if unused and not (stated or layout.votes):
         _ask_of_unused_players(table, layout, unused)
     if settings.fill_down:
         # Before asides are removed, since a date alone on its row heads the games below it.

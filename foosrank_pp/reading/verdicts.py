@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from foosrank_pp.reading import cells, shapes
 from foosrank_pp.reading.draft import Draft
-from foosrank_pp.reading.findings import Answer, Findings, Question, quoted
+from foosrank_pp.reading.findings import Answer, Findings, Question, are_many, quoted
 from foosrank_pp.reading.layout import SIDE_ROLES, VERDICT_ROLES, Layout
 from foosrank_pp.reading.roster import Roster
 from foosrank_pp.reading.spellings import name_key, plain
@@ -65,6 +65,12 @@ def verdicts(
     def is_legible(column: int, allows: Results) -> bool:
         own = table.columns[column]
         unread = (allows == 0) & (own.map(roster.find, np.int32) < 0)
+        if (
+            own.mostly(shapes.NUMBER)
+            and unread.any()
+            and (len(own.values) == 2 or are_many(unread.sum(), len(table)))
+        ):
+            return False
         return 2 * int(unread.sum()) <= int(np.sum(~own.blank))
 
     # "Won by: runs" is about the result, but is not the result.
@@ -80,6 +86,7 @@ def verdicts(
         expected = _EXPECTED.get(role, "win, draw, loss or the winner")
         findings.reject_cells(table, allows == 0, column, expected)
         witnesses.append(Witness([column], np.where(allows == 0, ANY, allows).astype(np.uint8)))
+    witnesses = [_in_its_own_terms(own, witnesses, scored, table) for own in witnesses]
     if "loser" in layout:
         # The two of a drawn game have to stand somewhere.
         drawn = np.full(len(table), meaning_of(table.header(layout["winner"][0])).has("draw"))
@@ -87,6 +94,18 @@ def verdicts(
             drawn |= witness.allows == DRAWN
         witnesses.append(Witness([], (A_WON + DRAWN * drawn).astype(np.uint8)))
     return witnesses
+
+
+def _in_its_own_terms(witness: Witness, witnesses: list[Witness], scored: Floats, table: Table) -> Witness:
+    """A bare "Result" that always says "Win" or "6-4", whoever won, speaks of the winner."""
+    said = np.unique(witness.allows[np.isin(witness.allows, (A_WON, B_WON))])
+    if len(said) != 1 or meaning_of(table.header(witness.columns[0])).tags:
+        return witness
+    others = [results_of(scored), *(own.allows for own in witnesses)]
+    against = np.any([(witness.allows == said[0]) & (own == _MIRRORED[said[0]]) for own in others], axis=0)
+    if not are_many(against.sum(), len(table)):
+        return witness
+    return witness._replace(allows=np.where(witness.allows == said[0], A_WON | B_WON, witness.allows))
 
 
 def _allowed(
@@ -100,6 +119,12 @@ def _allowed(
     if "loser" in layout:
         return results_of(np.where(column.map(cells.result) == 0, 0, np.nan))
     leads = _coded(table, layout, role, position)
+    if role.startswith("result") and column.matches("x?").all():
+        # With nothing else in its column, an x is a mark and no draw.
+        leads[~column.blank] = 1 if role == "result" else -1
+    elif np.mean(column.matches(r"[3-9]|\d\d+")) > 0.1 and not (_is_margin(column) or layout.a_wins):
+        # Among larger numbers, 1 and 2 are no sides.
+        leads[column.matches(shapes.NUMBER)] = np.nan
     silent = column.matches(rf"|{shapes.MISSING}|[-–—?]") & np.isnan(leads)
     if (named := column.map(roster.find, np.int32)).max() >= 0:
         side_of_member = np.repeat(np.arange(len(draft.side_sizes)), draft.side_sizes)
@@ -109,12 +134,9 @@ def _allowed(
         if len(winners) >= 0.9 * strays and len(winners):
             leads[(leads != 0) & ((named >= 0) | column.matches(shapes.NUMBER))] = np.nan
             leads[winners // 2] = 1 - 2 * (winners % 2)
-    elif not np.isnan(scored).all() and role != "winner":
-        # Beside scores, a margin may be either side's, and "6-4" or "3" may be the winner's.
-        if _is_margin(column) and np.nansum(leads * scored) < 0:
-            leads = -leads
-        if column.mostly(shapes.SCORE_PAIR) and not ((leads > 0).any() and (leads < 0).any()):
-            leads, silent = np.where(leads == 0, 0, np.nan), leads != 0
+    elif role != "winner" and np.nansum(leads * scored) < 0 and _is_margin(column):
+        # Beside scores, a margin may be either side's.
+        leads = -leads
     allows = results_of(leads)
     allows[np.isnan(leads) & ~silent] = 0
     if role.startswith("result") and not (leads == 0).any() and named.max() < 0:
@@ -134,6 +156,19 @@ def _ask_of_labels(table: Table, layout: Layout, position: int, allows: Results)
     """Two labels stand for the sides, and no header says which is which."""
     assert layout.side_roles is not None
     column, unread = table.columns[position], allows == 0
+    if layout["winner"] == [position] and _is_margin(column) and column.mostly(shapes.NUMBER):
+        sides = {
+            role: table.header(layout[side][0])
+            for role, side in zip(("result", "result_b"), layout.side_roles, strict=True)
+        }
+        rest = layout.without("winner").roles
+        raise Question(
+            f"Cannot tell which side the numbers in column {table.header(position)} of {table.name} favour.",
+            [
+                Answer(f"If above 0 favours {side}:", [Layout({**rest, role: [position]}).spelled(table)])
+                for role, side in sides.items()
+            ],
+        )
     if (
         layout.a_wins
         or not unread.any()

@@ -67,14 +67,17 @@ _SIDES = {
     ),
     "hand": ("left links gauche", "right rechts droite"),
     "letter": ("a", "b"),
-    "rival": ("challenger", "opponent opponents opp against conceded challenged gegner adversaire rival"),
+    "rival": (
+        "challenger my our",
+        "opponent opponents opp against conceded challenged gegner adversaire rival",
+    ),
 }
 _NUMBERS = {"one": 1, "two": 2, "three": 3, "four": 4}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _SHORT_FOR = {
     "gold": "first", "silver": "second", "bronze": "third", "runner up": "second",
     "fthg": "home goals", "ftag": "away goals", "hg": "home goals", "ag": "away goals",
-    "gf": "goals for", "ga": "goals against",
+    "ftr": "result", "gf": "goals for", "ga": "goals against",
 }  # fmt: skip
 
 type Tag = tuple[str, int]

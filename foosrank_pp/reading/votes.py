@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from foosrank_pp.reading.cells import number
 from foosrank_pp.reading.table import Column
 from foosrank_pp.reading.vocabulary import meaning_of, words_of
 from foosrank_pp.support.arrays import Floats
@@ -54,9 +55,10 @@ def preference(text: str) -> float:
     return signs[0] * (strengths or [_PLAIN_STRENGTH])[0]
 
 
-def strengths(verdicts: Column) -> Floats | None:
+def strengths(verdicts: Column, are_votes: bool) -> Floats | None:
     """How strong each row's verdict is, counted from 1; None unless the verdicts come in degrees."""
-    found = np.abs([preference(text) for text in verdicts.texts])
+    signed = are_votes and verdicts.matches(r"-\d").any()
+    found = np.abs(list(map(number if signed else preference, verdicts.texts)))
     degrees = np.unique(found[found > 0])
     if len(degrees) < 2:
         return None

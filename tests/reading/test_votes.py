@@ -85,3 +85,9 @@ def test_graded_verdicts(read_text, verdicts):
     log = read_text(" ~ ".join(["model_a,model_b,verdict", *(f"x,y,{verdict}" for verdict in verdicts)]))
     assert log.game_columns["grade"].tolist() == [2, 1, 0, -1, -2]
     assert log.score_a.tolist() == [1, 1, 0.5, 0, 0]
+
+
+def test_signed_numbers_are_grades_once_their_direction_is_known(read_text, refusal, proposals):
+    text = "model_a,model_b,preference ~ x,y,-2 ~ x,y,1 ~ x,y,0"
+    grades = [read_text(text, columns=own).game_columns["grade"].tolist() for own in proposals(refusal(text))]
+    assert grades == [[-2, 1, 0], [2, -1, 0]]

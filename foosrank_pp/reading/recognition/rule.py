@@ -34,6 +34,12 @@ def recognise(table: Table, fixtures: bool) -> Layout:
     fields = [Field(c, headers[c], meaning_of(headers[c]), cells) for c, cells in enumerate(table.columns)]
     if voted := voted_columns(headers):
         fields = [_among_votes(field, voted) for field in fields]
+    # "Local" is the home side in Spanish, but the venue in Portuguese.
+    hosts = [
+        f for f in fields if names_people(f) and f.meaning.rank("venue") == 0 and not f.has_word("local")
+    ]
+    if hosts or not any(field.meaning.rank("venue") == 1 for field in fields):
+        fields = [replace(f, meaning=meaning_of("venue")) if f.is_called("local") else f for f in fields]
     dates, doubt = date_fields(fields)
     venues = list(filter(_is_venue, fields))[:1]
     others = _with_namesakes([field for field in fields if field not in dates + venues])

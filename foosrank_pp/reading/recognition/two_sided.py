@@ -21,6 +21,7 @@ from foosrank_pp.reading.vocabulary import LOSER, WINNER, meaning_of, words_of
 
 _SIDE_ROLES = {"outcome": ("winner", "loser"), "venue": ("home", "away"), "colour": ("colour_a", "colour_b")}
 _LATER = (("number", 2), ("letter", 1), ("rival", 1), ("venue", 1), ("hand", 1))
+_FATES = "wins?|w|loss(es)?|lost|lose|l"
 
 type _Sides = dict[int, list[Field]]
 """The fields of two sides under the ranks of their tags, side A first."""
@@ -144,7 +145,10 @@ def _people_and_results(fields: list[Field]) -> tuple[list[Field], list[Field]]:
     # A player may be called X or 1, but winners and losers are not all called so.
     by_outcome = [field for field in people if field.meaning.rank("outcome") is not None]
     are_flags = set(by_outcome) <= set(results) and (
-        by_outcome != people or all(f.holds_flags and f.cells.matches("no?|false").any() for f in by_outcome)
+        by_outcome != people
+        or all(
+            f.holds_flags and (f.has_word(_FATES) or f.cells.matches("no?|false").any()) for f in by_outcome
+        )
     )
     if _two_sides(by_outcome, "outcome") and not are_flags:
         results = [field for field in results if field not in people]
@@ -153,7 +157,7 @@ def _people_and_results(fields: list[Field]) -> tuple[list[Field], list[Field]]:
         results = [
             f
             for f in results
-            if f.meaning.kinds or len(f.meaning.tags) > 1 or not (f.is_numeric and f.has_word("winner|loser"))
+            if f.meaning.kinds or len(f.meaning.tags) > 1 or not (f.is_numeric and not f.has_word(_FATES))
         ]
     return [field for field in people if field not in results], results
 
@@ -173,7 +177,11 @@ def _score_roles(
     per_set = [field for field in pairs if field.meaning.has("set")]
     if per_set and not any(field.meaning.has("set") for field in counts):
         return {"score": per_set}, None
-    if roles := _scores_by_side(counts, family, sides):
+    # Beside a score, mere points may be those for the table.
+    outdone = any(f.meaning.has("score") for f in pairs) and not any(
+        f.meaning.has("score", "set") for f in counts
+    )
+    if not outdone and (roles := _scores_by_side(counts, family, sides)):
         if len({own[0].meaning.has("score") for own in roles.values()}) > 1:
             return {}, "one side has a score and the other points"
         clear = all(len(own) == 1 or own[0].meaning.has("set") for own in roles.values())
