@@ -75,7 +75,7 @@ def time_taken(text: str) -> float:
 
 
 def count(text: str) -> float:
-    value = number(text)
+    value = number(text.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text) else text)
     return value if 0 <= value <= HIGHEST_COUNT and value.is_integer() else math.nan
 
 

@@ -230,7 +230,7 @@ def _doubt_places(
     odd, events = len(np.unique(game[has_gap])), len(np.unique(game))
     if odd > max(1, events / 10) or events < 3:
         return
-    blank = has_gap & column.blank[at]
+    blank = has_gap & column.matches(f"|{shapes.MISSING}")[at]
     explained = _of_game(np.isinf(places), game, "any")
     for doubtful, doubt in (
         (blank, "the place is blank, and a place of this event is missing"),

@@ -84,8 +84,8 @@ def _header_row(rows: list[list[str]], settings: Settings) -> int | None:
         hits = [len(named.intersection(map(name_key, row))) for row in rows]
         if max(hits):
             return hits.index(max(hits))
-    if voted_columns(rows[0]):
-        return 0
+    if voted := [at for at, row in enumerate(rows) if voted_columns(row)]:
+        return voted[0]
     merits = [_recognised(row) for row in rows]
     usual = int(np.median([_filled(row) for row in rows]))
     first_full = next(at for at, row in enumerate(rows) if _filled(row) >= usual)

@@ -40,9 +40,9 @@ def _far_from_all(days: Integers) -> Flags:
     for at in np.flatnonzero(np.diff(ordered) > _LEAP):
         before, after = ordered[at : at + 2]
         is_long = after - before > max(5 * _YEAR, 2 * (last - first))
-        if (before <= today < after - _SLACK and after - before > 5 * _YEAR) or (
-            before >= last and after - _SLACK > today and (is_long or before <= today)
-        ):
+        in_future = after - _SLACK > today
+        leaves_today = before <= today and (before >= last or after - before > 5 * _YEAR)
+        if in_future and (leaves_today or (is_long and before >= last)):
             stray |= days >= after
         elif after <= first and is_long:
             stray |= days <= before

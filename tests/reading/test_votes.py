@@ -59,6 +59,11 @@ def test_counts_for_each_pair_add_both_kinds_of_tie(read_text, summary):
     assert "passed over 3 votes on a model against itself: line 3" in "".join(log.notes)
 
 
+def test_counts_as_spreadsheets_write_them_below_a_title(read_text):
+    log = read_text('Our arena ~ model_a,model_b,wins_a,wins_b ~ x,y,3.07E+02,"1,200"')
+    assert log.counts.tolist() == [307, 1200]
+
+
 def test_names_of_models_stay_whole(read_text):
     log = read_text("left,right,winner,user ~ org/a,org/b+,left,1 ~ org/b+,lab/a,right,2")
     assert (log.players, log.result.tolist(), log.votes) == (("lab/a", "org/a", "org/b+"), [1, -1], True)

@@ -33,7 +33,7 @@ def tally_fields(fields: list[Field]) -> list[Field]:
         if field.has_word(
             "wins?|won|w|victories|loss(es)?|lost|l|defeats|draws?|drawn|ties?|tied|both(bad|good)|d|t"
         ):
-            return field.cells.mostly(r"\d+(\.0)?")
+            return field.cells.mostly(r"\d+(\.0+)?|\d(\.\d+)?e\+?\d+|\d{1,3}(,\d{3})+")
         return len(meaning.tags) > 1 and field.holds_flags
 
     return list(filter(tallies, fields))

@@ -163,7 +163,9 @@ def _people_and_results(fields: list[Field]) -> tuple[list[Field], list[Field]]:
 
 
 def _players(sides: _Sides) -> list[list[Field]]:
-    named = [best_names(side) for side in sides.values()]
+    named = [
+        best_names([f for f in side if not f.has_word("wins|losses")] or side) for side in sides.values()
+    ]
     # Numbers beside names, such as "wins" beside "winner", are not team mates.
     if all(any(f.cells.sample and not f.is_numeric for f in side) for side in named):
         return [[f for f in side if f.meaning.kinds or not f.is_numeric] for side in named]
