@@ -27,11 +27,16 @@ if TYPE_CHECKING:
     from foosrank_pp.api.rating import rate as rate
     from foosrank_pp.api.rating import simulate as simulate
     from foosrank_pp.api.reporting import write_report as write_report
+    from foosrank_pp.model.model import Model as Model
+    from foosrank_pp.model.outcomes.base import Outcome as Outcome
+    from foosrank_pp.model.parameters import Parameter as Parameter
+    from foosrank_pp.model.terms.base import Effect as Effect
+    from foosrank_pp.model.terms.base import Latent as Latent
+    from foosrank_pp.model.terms.base import Measurement as Measurement
+    from foosrank_pp.model.terms.own import OwnTerm as OwnTerm
     from foosrank_pp.reading import read as read
     from foosrank_pp.results.fit import Fit as Fit
     from foosrank_pp.results.ratings import Ratings as Ratings
-    from foosrank_pp.specs.model import Model as Model
-    from foosrank_pp.specs.terms import OwnTerm as OwnTerm
     from foosrank_pp.support.errors import InputError as InputError
 
 ensure_compile_folder()
@@ -45,13 +50,16 @@ _EXPORTS = {
     "results.fit": ("Fit",),
     "forecasting.games": ("Forecast",),
     "results.ratings": ("Ratings",),
-    "specs.model": ("Model",),
-    "specs.terms": ("OwnTerm",),
+    "model.model": ("Model",),
+    "model.outcomes.base": ("Outcome",),
+    "model.parameters": ("Parameter",),
+    "model.terms.base": ("Effect", "Latent", "Measurement"),
+    "model.terms.own": ("OwnTerm",),
     "reading": ("read",),
     "support.errors": ("ConvergenceWarning", "InputError"),
     "records.logs": ("Games", "Placings"),
     "reference.classical.fft": ("fft_densities", "grid_densities"),
-    "reference.outcomes.race": ("doubling_constant", "race_chance"),
+    "model.outcomes.race": ("doubling_constant", "race_chance"),
     "api.reporting": ("write_report",),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

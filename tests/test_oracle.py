@@ -12,8 +12,11 @@ from unittest import mock
 import numpy as np
 import pytest
 
+from foosrank_pp.model.outcomes import race
+from foosrank_pp.model.outcomes.base import Ending
+from foosrank_pp.model.outcomes.built_in import OUTCOMES
 from foosrank_pp.records.rules import UNFINISHED
-from foosrank_pp.reference import observations, plackett_luce, quadrature
+from foosrank_pp.reference import plackett_luce, quadrature
 from foosrank_pp.reference.classical import elo, fft, glicko
 from foosrank_pp.reference.classical.fixtures import Fixtures
 from foosrank_pp.reference.classical.methods import Tuning, trueskill_noise
@@ -21,8 +24,6 @@ from foosrank_pp.reference.classical.trueskill import run_trueskill
 from foosrank_pp.reference.filters.independent import Inputs, run_independent
 from foosrank_pp.reference.filters.joint import Table, run_joint
 from foosrank_pp.reference.filters.schedule import Layout, Trace
-from foosrank_pp.reference.outcomes import OUTCOMES, race
-from foosrank_pp.reference.outcomes.base import Ending
 from foosrank_pp.support.arrays import starts_from_sizes
 
 ORACLE = Path(os.environ.get("FOOSRANK_ORACLE") or Path(__file__).parent / "data" / "oracle.json")
@@ -82,8 +83,7 @@ def one_game(given, outcome, *arguments, weights=None, added_variance=0.0):
     layout = Layout(
         np.array([0, 1]), one, each, weights, 0 * each, each, 0 * each - 1, each, ends, ends, one, each, 1
     )
-    row = np.zeros((1, observations.WIDTH))
-    row[0, : len(arguments)], row[0, [observations.POWER, observations.FACTOR]] = arguments, 1
+    row = np.array([[1.0, 1.0, 0.0, 0.0, *arguments, 0.0, 0.0]])
     inputs = Inputs(np.ones(count), sds**2 + added_variance, np.zeros((2, 1)), row, quadrature.EXACT)
     kernel, table = (OUTCOMES[outcome].evidence, layout, inputs), Table.empty(layout, count)
     trace, joint_trace = blank_trace(1, count, 0), blank_trace(1, count, 0)

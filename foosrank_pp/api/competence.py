@@ -43,8 +43,8 @@ from foosrank_pp.chess.reference.grid import single_posterior
 from foosrank_pp.chess.reference.likelihood import competence_at
 from foosrank_pp.chess.saved import load_analysis, save_analysis
 from foosrank_pp.chess.sources import gather, open_source, require_python_chess
+from foosrank_pp.model import chess_defaults
 from foosrank_pp.sampling.options import Sampling, fresh_seed
-from foosrank_pp.specs import chess_defaults
 from foosrank_pp.support.arrays import Flags, Floats
 from foosrank_pp.support.errors import ConvergenceWarning, InputError, counted, listing
 from foosrank_pp.support.examples import example_path

@@ -2,16 +2,18 @@
 
 import datetime
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, Unpack
+from typing import Any, Literal
 
 from foosrank_pp.api.rating import Source, as_log, as_model
 from foosrank_pp.checks import calibration
 from foosrank_pp.evaluation import backtesting, comparison
 from foosrank_pp.evaluation.variants import labels, suitable, variant
 from foosrank_pp.fitting.engines import Engine
+from foosrank_pp.model.model import Model
+from foosrank_pp.model.outcomes.base import Outcome
+from foosrank_pp.model.settings import takes_settings
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.sampling.options import fresh_seed
-from foosrank_pp.specs.model import Model, ModelSettings, takes_settings
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.execution import Workers
 from foosrank_pp.support.progress import Progress, silent
@@ -26,6 +28,7 @@ def _by_label(models: Candidates[Any], settings: Mapping[str, Any]) -> dict[str,
     else:
         listed = {}
         for item in labels(models) if isinstance(models, str) else models:
+            item = as_model(item, settings) if isinstance(item, Outcome) else item
             if not isinstance(item, str | Model | Fit):
                 raise InputError(f"`models` takes names, Models and fits, not {type(item).__name__}.")
             name = (
@@ -33,13 +36,17 @@ def _by_label(models: Candidates[Any], settings: Mapping[str, Any]) -> dict[str,
                 if isinstance(item, str)
                 else item.model
                 if isinstance(item, Fit)
-                else item.name or "default"
+                else item.name or (item.outcome.name if item.outcome else "default")
             )
             listed[
                 f"{name} ({len(listed) + 1})" if name in listed and not isinstance(item, str) else name
             ] = item
     return {
-        label: variant(item, as_model(None, settings)) if isinstance(item, str) else item
+        label: variant(item, as_model(None, settings))
+        if isinstance(item, str)
+        else as_model(item, settings)
+        if isinstance(item, Outcome)
+        else item
         for label, item in listed.items()
     }
 
@@ -59,7 +66,7 @@ def compare(
     jobs: int = 1,
     scheduler: str | None = None,
     progress: Progress = silent,
-    **settings: Unpack[ModelSettings],
+    **settings: Any,
 ) -> comparison.Comparison:
     """Fit several models by MCMC and rank them by PSIS-LOO.
 
@@ -93,7 +100,7 @@ def backtest(
     jobs: int = 1,
     scheduler: str | None = None,
     progress: Progress = silent,
-    **settings: Unpack[ModelSettings],
+    **settings: Any,
 ) -> backtesting.Backtest:
     """Score day-ahead forecasts of the games from `cut` on: a date, or the share of games to learn from.
 
@@ -118,14 +125,14 @@ def backtest(
 
 @takes_settings
 def calibrate(
-    model: str | Model | None = None,
+    model: str | Model | Outcome | None = None,
     *,
     simulations: int = 200,
     seed: int | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
     progress: Progress = silent,
-    **settings: Unpack[ModelSettings],
+    **settings: Any,
 ) -> calibration.Calibration:
     """Check a model and its sampler by refitting small leagues drawn from its own prior."""
     return calibration.calibrate(

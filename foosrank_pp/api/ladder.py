@@ -49,7 +49,7 @@ def learn_scoring(
     """The settings that suit these games, and why that model was chosen."""
     from foosrank_pp.api.rating import rate
     from foosrank_pp.league.founding import counting, learned_scoring
-    from foosrank_pp.specs.model import Model
+    from foosrank_pp.model.model import Model
 
     if model == "bradley-terry":
         model, drift = "glicko", drift or 0.0

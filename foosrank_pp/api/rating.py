@@ -3,16 +3,19 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
 from foosrank_pp.checks.convergence import convergence_checks
 from foosrank_pp.checks.verdict import Check
+from foosrank_pp.model.model import Model
+from foosrank_pp.model.outcomes.base import Outcome
+from foosrank_pp.model.settings import takes_settings
+from foosrank_pp.model.terms.base import Term
+from foosrank_pp.model.terms.own import OwnTerm
 from foosrank_pp.reading import read
 from foosrank_pp.records.logs import Log
-from foosrank_pp.specs.model import Model, ModelSettings, takes_settings
-from foosrank_pp.specs.terms import OwnTerm
 from foosrank_pp.support.errors import ConvergenceWarning, InputError, near_matches
 from foosrank_pp.support.examples import example_path
 from foosrank_pp.support.files import PathLike
@@ -20,7 +23,7 @@ from foosrank_pp.support.progress import Progress, silent
 
 if TYPE_CHECKING:
     from foosrank_pp.chess.posterior import CompetenceFit
-    from foosrank_pp.declarations.simulation import Simulation
+    from foosrank_pp.model.simulation import Simulation
     from foosrank_pp.results.fit import Fit
     from foosrank_pp.results.ratings import Ratings
 
@@ -31,12 +34,13 @@ def as_log(games: Source) -> Log:
     return games if isinstance(games, Log) else read(games)
 
 
-def as_model(model: str | Model | None, settings: Mapping[str, Any]) -> Model:
+def as_model(model: str | Model | Outcome | None, settings: Mapping[str, Any]) -> Model:
     if unknown := [name for name in settings if name not in Model.__dataclass_fields__]:
         raise TypeError(
             "There is no setting called "
             f"{unknown[0]!r}.{near_matches(unknown[0], Model.__dataclass_fields__)}"
         )
+    model = Model(outcome=model) if isinstance(model, Outcome) else model
     return replace(model if isinstance(model, Model) else Model(model), **settings)
 
 
@@ -53,7 +57,7 @@ def example() -> Log:
 @takes_settings
 def fit(
     games: Source,
-    model: str | Model | None = None,
+    model: str | Model | Outcome | None = None,
     *,
     engine: Literal["mcmc", "laplace"] = "mcmc",
     seed: int | None = None,
@@ -65,7 +69,7 @@ def fit(
     cores: int | None = None,
     paths: int | None = None,
     progress: Progress = silent,
-    **settings: Unpack[ModelSettings],
+    **settings: Any,
 ) -> "Fit":
     """The posterior of every player's skill over the whole history.
 
@@ -156,25 +160,19 @@ def load(
     *,
     own_terms: OwnTerm | Sequence[OwnTerm] = (),
     extend: Callable[[Any], object] | None = None,
+    terms: Term | Sequence[Term] = (),
+    outcome: Outcome | None = None,
 ) -> Any:
-    """A saved `Fit`, or a saved chess fit. Code is never saved: forecasts need any `own_terms` again, and
-    `build` needs `extend`."""
-    fitted: Any = load_any(path)
-    if (
-        not (given := {term.name: term for term in Model(own_terms=own_terms).listed("own_terms")})
-        and extend is None
-    ):
-        return fitted
-    saved = fitted.specification.own_terms
-    if unknown := given.keys() - {term.name for term in saved}:
-        raise InputError(
-            f"{path} was fitted with no term of your own called "
-            f"{min(unknown)!r}.{near_matches(min(unknown), [t.name for t in saved])}"
-        )
-    terms = tuple(
-        replace(term, declare=given[term.name].declare) if term.name in given else term for term in saved
-    )
-    return replace(fitted, specification=replace(fitted.specification, own_terms=terms, extend=extend))
+    """A saved `Fit`, or a saved chess fit. Code is never saved: forecasts need any `terms`, `outcome` or
+    `own_terms` again, and `build` needs `extend`."""
+    from foosrank_pp.model.schema import with_code
+
+    given = Model(own_terms=own_terms, terms=terms, outcome=outcome)
+    parts = [*given.listed("own_terms"), *given.listed("terms"), *filter(None, [outcome])]
+    if not parts and extend is None:
+        return load_any(path)
+    fitted = load_ratings(path)
+    return replace(fitted, specification=with_code(fitted.specification, parts, extend, path))
 
 
 def load_ratings(path: PathLike) -> "Fit":
@@ -193,8 +191,8 @@ def simulate(model: str | Model | None = None, *, seed: int | None = None, **set
 
     `settings` are the fields of `Model`, and the league's `players`, `games`, `days`, `doubles` and `field`.
     """
-    from foosrank_pp.declarations import simulation
-    from foosrank_pp.specs.invented import League
+    from foosrank_pp.model import simulation
+    from foosrank_pp.model.invented import League
 
     league = League(**taken(settings, League))
     return simulation.simulate(as_model(model, settings), league, seed)

@@ -20,8 +20,10 @@ import pymc
 import pytensor
 import pytensor.tensor as pt
 from numba import types
+from numba.core.errors import NumbaError
 from numba.extending import intrinsic
 from pytensor.compile.mode import Mode, get_mode
+from pytensor.gradient import NullTypeGradError
 from pytensor.graph.basic import Constant
 from pytensor.graph.replace import clone_replace
 from pytensor.graph.traversal import toposort
@@ -29,7 +31,8 @@ from pytensor.link.numba.cache import compile_numba_function_src
 from pytensor.link.numba.linker import NumbaLinker
 
 from foosrank_pp.backend.fingerprints import fingerprint
-from foosrank_pp.backend.kernels import Symbolic
+from foosrank_pp.model.ops import interpreted
+from foosrank_pp.model.symbols import Symbolic
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.jit import jit
 from foosrank_pp.support.jit_cache import code_fingerprint, with_disk_cache
@@ -40,6 +43,15 @@ _TOOLS = (pytensor.__version__, pymc.__version__, hashlib.sha256(Path(__file__).
 
 _compiled: dict[str, Any] = {}
 _lock = threading.RLock()
+
+
+class UnservedError(Exception):
+    """The model cannot be turned into one smooth, compiled density. The message says why."""
+
+
+def require_continuous(model: Any) -> None:
+    if discrete := [variable.name for variable in model.discrete_value_vars]:
+        raise UnservedError(f"{discrete[0]!r} is discrete")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,16 +78,9 @@ def double_precision() -> AbstractContextManager[Any]:
     return flags
 
 
-def _interpreted(outputs: Sequence[Symbolic]) -> Callable[[], list[Any]]:
-    function: Callable[[], list[Any]] = pytensor.function(
-        [], list(outputs), mode=Mode("py", None), accept_inplace=True
-    )
-    return function
-
-
 def evaluate(outputs: Sequence[Symbolic]) -> list[Any]:
     """The values of graphs without free inputs, with no compiling."""
-    return _interpreted(outputs)()
+    return interpreted([], outputs)()
 
 
 def _data_parts(position: Symbolic, outputs: list[Symbolic]) -> list[Symbolic]:
@@ -180,11 +185,16 @@ def compile_density(
 ) -> Callable[[], Density]:
     """Returns a function that binds the compiled code to the data as they then stand."""
     parts = _data_parts(position, [logp, *variables])
-    data = _interpreted(parts)
+    data = interpreted([], parts)
     inputs = [position, *(part.type() for part in parts)]
     logp, *values = clone_replace([logp, *variables], dict(zip(parts, inputs[1:], strict=True)))
     with _lock, double_precision():
-        function = _machine_code(inputs, [logp, pt.grad(logp, position), *values])
+        try:
+            function = _machine_code(inputs, [logp, pt.grad(logp, position), *values])
+        except (NotImplementedError, NullTypeGradError, NumbaError) as error:
+            raise UnservedError(
+                f"it could not be compiled with its gradient ({type(error).__name__})"
+            ) from error
 
     def bind() -> Density:
         arrays = [np.array(value, part.dtype, order="C") for value, part in zip(data(), parts, strict=True)]

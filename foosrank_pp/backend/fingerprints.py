@@ -12,7 +12,8 @@ from pytensor.graph.traversal import toposort
 from pytensor.graph.type import Type
 from pytensor.scalar.basic import ScalarOp
 
-from foosrank_pp.backend.kernels import Kernel, Symbolic
+from foosrank_pp.model.kernels import Kernel
+from foosrank_pp.model.symbols import Symbolic
 
 
 class _UnknownError(Exception):

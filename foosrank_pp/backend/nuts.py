@@ -12,8 +12,10 @@ from nutpie.compiled_pyfunc import from_pyfunc
 from foosrank_pp.support.arrays import Floats
 
 _STATISTICS = {
-    **{name: name for name in ("diverging", "depth", "maxdepth_reached", "n_steps", "step_size")},
-    **{name: name for name in ("energy", "energy_error", "logp")},
+    **{name: name for name in ("diverging", "n_steps", "step_size", "energy", "energy_error")},
+    "lp": "logp",
+    "tree_depth": "depth",
+    "reached_max_treedepth": "maxdepth_reached",
     "acceptance_rate": "mean_tree_accept",
 }
 

@@ -10,12 +10,10 @@ import numpy as np
 
 from foosrank_pp.checks.verdict import Check
 from foosrank_pp.fitting.work import arranged
+from foosrank_pp.model.design import Design
 from foosrank_pp.records.logs import Games, Log, Placings
-from foosrank_pp.reference.outcomes import OUTCOMES
-from foosrank_pp.reference.outcomes.base import Ending
 from foosrank_pp.reference.plackett_luce import Q
 from foosrank_pp.results.fit import Fit
-from foosrank_pp.specs.design import Design
 from foosrank_pp.support.arrays import Floats, Integers, row_of_item
 
 _ERRORS, _REGULAR, _FAR_OUT = 5.0, 30, 4.0
@@ -56,11 +54,11 @@ def _contests(fit: Fit) -> tuple[Log, Integers, Floats, Floats, Floats]:
         np.clip(_GAMES_REPLAYED // len(log.members), _FEWEST_DRAWS, _MOST_DRAWS),
     )
     power, draws = (
-        np.ones(len(log)) if design.power is None else design.power,
+        log.repeats if design.power is None else design.power,
         replace(fit, games=log).replayed(count),
     )
     if isinstance(log, Games):
-        outcome, ending = OUTCOMES[specification.outcome], Ending.of(design)
+        outcome, ending = specification.outcome, specification.outcome.ending(log)
         chances = [
             outcome.results(d.difference, d.values | {"total": 0.0 if d.total is None else d.total}, ending)
             for d in draws

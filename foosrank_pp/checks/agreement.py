@@ -1,5 +1,7 @@
 """The posterior against its reference, player by player."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.cluster.vq import kmeans2
@@ -61,22 +63,43 @@ def _is_exact(fit: Fit) -> bool:
 def agreement(fit: Fit) -> Agreement:
     """MCMC is held to exact identities. The Laplace engine, which is the smoother, is set beside the filter;
     where those two approximations disagree, the identities say whether the fault is the filter's."""
-    if fit.specification.has_own_code:
+    derived = [
+        repr(part.name) for part in (*fit.specification.terms, fit.specification.outcome) if not part.has_twin
+    ]
+    if fit.specification.is_opaque or not fit.specification.has_its_code:
         parts = [repr(term.name) for term in fit.specification.own_terms] + [
             "the extension"
         ] * fit.specification.extended
-        return _unchecked(f"Your own PyMC ({', '.join(parts)}) has no twin")
+        return _unchecked(f"Your own PyMC ({', '.join(parts or derived)}) has no twin here")
     if np.diff(fit.games.game_starts).max() > LARGEST_FIELD or len(fit.games.players) < 2:
         return _unchecked(f"The reference handles fields of 2 to {LARGEST_FIELD:,}")
     with single_threaded():
-        if not (fit.approximate or _is_exact(fit)):
-            return by_identities(fit, EXACT_TOLERANCE, _REPORT_IT)
-        found = _by_filter(fit)
-        # A fit saved at version 1 kept no parameters with its histories.
-        paired = fit.approximate and set(fit.specification.learned) <= set(fit.idata["paths"].data_vars)
-        if paired and not passed(found.checks):
-            return by_identities(fit, _APPROXIMATE_TOLERANCE, _USE_MCMC)
+        found = _compared(fit)
+    if not derived:
         return found
+    message = (
+        f"Your own {', '.join(derived)} has no independent reference: its twin is derived from its "
+        "declaration, so these checks test only the sampler."
+    )
+    return replace(
+        found, checks=[*found.checks, Check("own_reference", False, np.nan, np.nan, message, advice=True)]
+    )
+
+
+def _compared(fit: Fit) -> Agreement:
+    if not (fit.approximate or _is_exact(fit)):
+        return by_identities(fit, EXACT_TOLERANCE, _REPORT_IT)
+    # A fit saved at version 1 kept no parameters with its histories.
+    paired = fit.approximate and set(fit.specification.learned) <= set(fit.idata["paths"].data_vars)
+    # The filter would take counted rows and clusters only roughly.
+    if paired and (fit.games.counts is not None or fit.specification.cluster):
+        return by_identities(fit, _APPROXIMATE_TOLERANCE, _USE_MCMC)
+    found = _by_filter(fit)
+    return (
+        by_identities(fit, _APPROXIMATE_TOLERANCE, _USE_MCMC)
+        if paired and not passed(found.checks)
+        else found
+    )
 
 
 def _by_filter(fit: Fit) -> Agreement:
@@ -133,7 +156,7 @@ def _unchecked(reason: str) -> Agreement:
 
 def against_results(fit: Fit) -> list[Check]:
     """A model of scores can be sampled rightly and still be the wrong model."""
-    if (lead := lead_of_results(fit.games, fit.specification)) is None:
+    if not fit.specification.has_its_code or (lead := lead_of_results(fit.games, fit.specification)) is None:
         return []
     ok, good = lead.size <= lead.limit, "It forecasts no worse than a model of results alone."
     return [Check("against_results", ok, lead.size, lead.limit, good if ok else lead.warning(fit.model))]

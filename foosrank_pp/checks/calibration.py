@@ -10,17 +10,18 @@ import pandas as pd
 from scipy.stats import kstest
 
 from foosrank_pp.checks.verdict import Check, passed
-from foosrank_pp.declarations.simulation import Simulation, from_prior
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.invented import League
+from foosrank_pp.model.model import Model
+from foosrank_pp.model.outcomes.built_in import Named, named
+from foosrank_pp.model.parameters import in_long_logs, over_years
+from foosrank_pp.model.simulation import Simulation, from_prior
+from foosrank_pp.model.specification import Specification
+from foosrank_pp.model.terms.built_in import TERMS
 from foosrank_pp.reference.learning.selection import learn
 from foosrank_pp.reference.likelihood import Likelihood
 from foosrank_pp.reference.predictors import Predictors
 from foosrank_pp.sampling.options import Sampling
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.invented import League
-from foosrank_pp.specs.model import Model
-from foosrank_pp.specs.outcome_rows import OUTCOME_ROWS
-from foosrank_pp.specs.registry import PARAMETERS, row_named
-from foosrank_pp.specs.specification import Specification
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.execution import Workers
 from foosrank_pp.support.progress import Progress, silent
@@ -30,10 +31,15 @@ FALSE_ALARM = 0.01
 """The chance that a correct model fails, over all the quantities together."""
 
 SMALL_LEAGUE = League(players=6, games=40, days=60, doubles=0.3, field=3)
-_DYNAMICS, _SCORING = (
-    ("form", "growth", "plateau", "rust", "reversion"),
-    ("pace", "dispersion", "draw_excess"),
+# Those of skill's terms that need no seasons.
+_DYNAMICS = tuple(
+    p.name
+    for term in TERMS
+    if term.predictor == "skill"
+    for p in term.parameters
+    if p.offered in (in_long_logs, over_years)
 )
+_SCORING = ("pace", "dispersion", "draw_excess")
 _RANKED, _THINNING = 99, 3
 
 
@@ -85,9 +91,9 @@ def _ranks(task: tuple[Simulation, Specification, str, int]) -> dict[str, float]
     true_rows = np.concatenate(
         [truth.strength / likelihood.factor(truth.parameters), [] if truth.total is None else truth.total]
     )
-    if not specification.has_own_code:
+    if not (specification.is_opaque or specification.vectors):
         pairs["log_likelihood"] = np.array(drawn), likelihood.pointwise(true_rows, truth.parameters).sum()
-    for chain in design.chains[1:]:
+    for chain in (chain for chain in design.chains[1:] if not chain.term.transient):
         pairs[chain.term.current] = draws[chain.term.current][:, 0], truth.current[chain.term.current][0]
     rng = np.random.default_rng(seed)
     return {
@@ -102,17 +108,18 @@ def calibrate(
     """Every refit has the same fixtures, so each process compiles the model once."""
     if simulations < 10:
         raise InputError("`simulations` must be at least 10; 200 makes a fair test.")
-    row, rng = row_named(model.name or "foosrank"), np.random.default_rng(seed)
+    name = model.name or (None if model.outcome else "foosrank")
+    row, rng = Named(model.outcome, ()) if model.outcome else named(str(name)), np.random.default_rng(seed)
     if model.weight or model.count or model.extend:
         raise InputError(
             "A league cannot be drawn with `weight`, `count` or `extend`, so such a model cannot "
             "be calibrated."
         )
-    outcome, moves = OUTCOME_ROWS[row.outcome], row.dynamic and model.drift != 0
-    scoring = _SCORING[: 2 if model.head_start else None] * ("total" in outcome.predictors)
+    outcome, moves = row.outcome, row.dynamic and model.drift != 0 and not model.cluster
+    scoring = _SCORING[: 2 if model.head_start else None] * outcome.has_total
     model = replace(
         model,
-        name=row.name,
+        name=name,
         period=model.period or "week",
         dynamics=_DYNAMICS * moves + ("scoring_trend",) * (moves and bool(scoring))
         if model.dynamics is None
@@ -123,19 +130,27 @@ def calibrate(
     specification = plan.specification
     if (draws := outcome.draw_parameter) and model.draw_probability is None:
         specification = replace(
-            specification, parameters={draws: PARAMETERS[draws].prior, **specification.parameters}
+            specification,
+            parameters={
+                draws: next(p.prior for p in outcome.parameters if p.name == draws),
+                **specification.parameters,
+            },
         )
     truths = list(from_prior(plan.log, specification, simulations, rng))
+    # A user's own code stays in this process.
+    workers = Workers() if specification.has_own_code else workers
     run = uuid.uuid4().hex
     tasks = [(truth, specification, run, int(rng.integers(2**31))) for truth in truths]
     ranks = pd.DataFrame(workers.map(_ranks, tasks, lambda done: progress("Refitting", done, simulations)))
     limit, checks = FALSE_ALARM / ranks.shape[1], []
-    for name, column in ranks.items():
+    for quantity, column in ranks.items():
         p = float(kstest(column, "uniform").pvalue)
         verdict = (
             "are uniform, as they should be"
             if p >= limit
             else "are not uniform: the model or its sampler is wrong"
         )
-        checks.append(Check(str(name), p >= limit, p, limit, f"The true {name}'s posterior ranks {verdict}."))
-    return Calibration(row.name, seed, ranks, checks)
+        checks.append(
+            Check(str(quantity), p >= limit, p, limit, f"The true {quantity}'s posterior ranks {verdict}.")
+        )
+    return Calibration(specification.model, seed, ranks, checks)

@@ -11,11 +11,12 @@ import pandas as pd
 
 from foosrank_pp.checks.comparing import Agreement, Gaps, Tolerance, errors_allowed, standard_errors, verdicts
 from foosrank_pp.checks.verdict import Check
+from foosrank_pp.fitting.work import arranged
+from foosrank_pp.model.design import Design
 from foosrank_pp.reference.gradient import gradient
 from foosrank_pp.reference.smoother.newton import Smoother
 from foosrank_pp.reference.smoother.unknowns import Unknowns
 from foosrank_pp.results.fit import Fit
-from foosrank_pp.specs.design import Design
 from foosrank_pp.support.arrays import Floats, Integers
 
 # The identities are exact. This much is left for standard errors that long tails make too small.
@@ -78,7 +79,7 @@ def _prior_check(fit: Fit, centred: Floats, non_centred: Floats, chains: int, re
 
 
 def by_identities(fit: Fit, tolerance: Tolerance, remedy: str) -> Agreement:
-    unknowns = Unknowns(Design(fit.games, fit.specification))
+    unknowns = Unknowns(Design(arranged(fit.games, fit.specification), fit.specification))
     cost, all_chains = unknowns.size + unknowns.matrix.shape[0], int(fit.idata["posterior"].sizes["chain"])
     players = _players(fit, max(_FEWEST_PLAYERS, int(_DIRECTION_BUDGET / cost)))
     directions, variances, following = _directions(fit, unknowns, players)

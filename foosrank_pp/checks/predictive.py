@@ -10,13 +10,12 @@ from scipy.stats import chi2
 
 from foosrank_pp.checks.reliability import forecast_bands
 from foosrank_pp.checks.verdict import Check
-from foosrank_pp.declarations.simulation import replay
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.simulation import replay
 from foosrank_pp.records.logs import Games, Log, Placings
 from foosrank_pp.reference.filters.passes import Filter
-from foosrank_pp.reference.outcomes import OUTCOMES
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.results.leaderboard import TAILS
-from foosrank_pp.specs.design import Design
 from foosrank_pp.support.arrays import Floats, row_of_item, take_rows
 from foosrank_pp.support.errors import counted
 
@@ -59,11 +58,11 @@ def _counters(fit: Fit) -> dict[str, Callable[..., int]]:
     counters: dict[str, Callable[..., int]] = {
         "upsets": lambda games, lead: int(np.sum(games.result * lead < 0))
     }
-    if OUTCOMES[fit.specification.outcome].scored:
+    if fit.specification.outcome.observes == "score":
         counters["shut-outs"] = lambda games, _: int(
             np.sum((_losers_scores(games) == 0) & (games.result != 0))
         )
-    if "total" in fit.specification.outcome_row.predictors or (fit.games.result == 0).any():
+    if fit.specification.outcome.has_total or (fit.games.result == 0).any():
         counters["draws"] = lambda games, _: int(np.sum(games.result == 0))
     return counters
 
@@ -147,7 +146,7 @@ def predictive(fit: Fit) -> Predictive:
     )
     scored = (
         isinstance(log, Games)
-        and OUTCOMES[specification.outcome].scored
+        and specification.outcome.observes == "score"
         and _losers_scores(log).max() < _MOST_SCORES
     )
     observed, replayed, losers_replayed = [], [], []

@@ -32,7 +32,7 @@ from foosrank_pp.chess.moves import (
     Choices,
     Likelihood,
 )
-from foosrank_pp.declarations.ops import Symbolic
+from foosrank_pp.model.symbols import Symbolic
 from foosrank_pp.support.arrays import Floats
 
 

@@ -46,6 +46,8 @@ def _flag(setting: re.Match[str]) -> str:
     except (ValueError, SyntaxError, TypeError):
         # A placeholder, as in `aliases=FILE`.
         return f"{flag} {setting['value']}"
+    if value is False and f"no_{setting['name']}" in _options():
+        return f"--no-{flag[2:]}"
     if isinstance(value, bool):
         return flag if value else next(iter(option.secondary_opts), f"no {flag}")
     if isinstance(value, dict):

@@ -1,25 +1,18 @@
 """The options that describe a model."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import Field, asdict, dataclass, fields, make_dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from foosrank_pp.specs.registry import DYNAMICS, MODELS, SCORING
+from foosrank_pp.model.outcomes.built_in import MODELS
+from foosrank_pp.model.settings import Settings, about
 from foosrank_pp.support.errors import InputError
 
 
 def panel_option(panel: str, description: str, metavar: str | None = None, *names: str) -> Any:
     return typer.Option(*names, help=description, metavar=metavar, rich_help_panel=panel)
-
-
-def _option(description: str, metavar: str | None = None, *names: str) -> Any:
-    return panel_option("The model", description, metavar, *names)
-
-
-def _term(description: str, metavar: str | None = "NAME", *names: str) -> Any:
-    return panel_option("Terms and priors", description, metavar, *names)
 
 
 def given(options: Any) -> dict[str, Any]:
@@ -32,62 +25,40 @@ ModelName = Annotated[
 ]
 
 
+def _flag(setting: Field[Any]) -> tuple[str, Any, None]:
+    name, form, unit = setting.name, setting.metadata["form"], setting.metadata.get("unit")
+    kind, metavar = _FORMS[form] if form != "choice" else (Literal[setting.metadata["choices"]], None)
+    of_terms = form in ("column", "columns", "file", "priors") or (
+        setting.default is not None and form == "switch"
+    )
+    spelled = [f"--{name}"] if setting.default is False else []
+    option = panel_option(
+        "Terms and priors" if of_terms else "The model", about(name), unit or metavar, *spelled
+    )
+    return "prior" if form == "priors" else name, Annotated[kind | None, option], None
+
+
+_FORMS: dict[str, tuple[Any, str | None]] = {
+    "number": (float, None),
+    "whole number": (int, None),
+    "switch": (bool, None),
+    "some": (str, "TERMS"),
+    "column": (str, "NAME"),
+    "columns": (list[str], "NAME"),
+    "file": (Path, "FILE"),
+    "priors": (list[str], "NAME=PRIOR"),
+}
+_Flags: Any = make_dataclass(
+    "Flags",
+    [_flag(setting) for setting in fields(Settings)[1:] if setting.metadata["form"] != "code"],
+    frozen=True,
+)
+
+
 @dataclass(frozen=True)
-class ModelOptions:
-    prior_sd: Annotated[float | None, _option("Fix how far newcomers typically are from 1500.", "POINTS")] = (
-        None
-    )
-    drift: Annotated[
-        float | None, _option("Fix how far skill typically moves in a day; 0 is static.", "POINTS")
-    ] = None
-    period: Annotated[Literal["day", "week", "month"] | None, _option("Skill is constant within this.")] = (
-        None
-    )
-    dynamics: Annotated[
-        str | None,
-        _option(
-            f"What else changes: none, or some of {', '.join(DYNAMICS)}.",
-            "TERMS",
-        ),
-    ] = None
-    side_effect: Annotated[
-        bool | None, _option("Learn an advantage for side A: home, colour or first move.")
-    ] = None
-    target: Annotated[int | None, _option("Goals that win a race.", "K")] = None
-    win_by_two: Annotated[bool | None, _option("A race must be won by two.")] = None
-    cap: Annotated[int | None, _option("With win by two, the score that wins regardless.", "GOALS")] = None
-    draw_probability: Annotated[float | None, _option("Fix the chance of a draw between equals.", "P")] = None
-    non_finishers: Annotated[
-        Literal["last", "omit"] | None, _option("Place them last (default), or leave them out.")
-    ] = None
-    scoring: Annotated[
-        str | None, _option(f"Beyond Poisson goals: none, or some of {', '.join(SCORING)}.", "TERMS")
-    ] = None
-    effect: Annotated[
-        list[str] | None, _term("A linear effect of a column, or of a pair such as age_a and age_b.")
-    ] = None
-    curve: Annotated[list[str] | None, _term("The same as a smooth curve.")] = None
-    skill_by: Annotated[
-        list[str] | None, _term("Each player's own offset for each value; also position or team-size.")
-    ] = None
-    group: Annotated[list[str] | None, _term("A skill shared by all with the same value, such as a car.")] = (
-        None
-    )
-    pairs: Annotated[bool | None, _term("An offset for each partnership.", None, "--pairs")] = None
-    sharpness: Annotated[list[str] | None, _term("A factor on the skill difference for each value.")] = None
-    margin: Annotated[
-        list[str] | None, _term("A pair of columns that measure the game again, such as shots.")
-    ] = None
-    weight: Annotated[str | None, _term("A power on each game's likelihood.")] = None
-    count: Annotated[str | None, _term("How many games each row stands for.")] = None
-    head_start: Annotated[str | None, _term("Goals that each side was given, included in its score.")] = None
-    season: Annotated[str | None, _term("Each game's season (default: from gaps in the calendar).")] = None
-    start: Annotated[Path | None, _term("Starting ratings: player,rating and optionally sd.", "FILE")] = None
-    elo_tags: Annotated[
-        bool | None, _term("Start a PGN's players from their Elo tags (the default).", None)
-    ] = None
-    prior: Annotated[
-        list[str] | None, _term("Such as 'side=Normal(50, 20)'. A bare number fixes it.", "NAME=PRIOR")
+class ModelOptions(_Flags):  # type: ignore[misc]
+    no_cluster: Annotated[
+        bool | None, panel_option("Terms and priors", "Take all votes as independent.", None, "--no-cluster")
     ] = None
 
     def settings(self) -> dict[str, Any]:
@@ -98,6 +69,8 @@ class ModelOptions:
             )
         if priors := settings.pop("prior", None):
             settings["priors"] = by_name(priors, "--prior", "'side=Normal(50, 20)'")
+        if settings.pop("no_cluster", None) and settings.setdefault("cluster", False):
+            raise InputError("Give --cluster or --no-cluster, not both.")
         return settings
 
 

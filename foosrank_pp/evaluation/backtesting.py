@@ -17,10 +17,10 @@ from foosrank_pp.evaluation.refits import against_refits
 from foosrank_pp.evaluation.split import Split
 from foosrank_pp.evaluation.variants import suitable, variant
 from foosrank_pp.fitting.engines import Engine
+from foosrank_pp.model.inputs import with_counts, without_wild_values
+from foosrank_pp.model.model import Model
+from foosrank_pp.model.specification import Specification
 from foosrank_pp.records.logs import Games, Log, Placings
-from foosrank_pp.specs.inputs import with_counts, without_wild_values
-from foosrank_pp.specs.model import Model
-from foosrank_pp.specs.specification import Specification
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError, counted
 from foosrank_pp.support.execution import Workers
@@ -159,6 +159,7 @@ def backtest(
         )
     # The baselines take no more from the settings than whether there is a home side.
     plain = specification_for(split, Model("glicko" if two_sided else None, side_effect=settings.side_effect))
+    workers = Workers() if any(model.has_own_code for model in models.values()) else workers
     tasks = [(split, label if label not in models else "", models.get(label, plain)) for label in labels]
     outside = _outside(split, against, warnings)
     runs = dict(

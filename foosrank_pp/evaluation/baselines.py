@@ -8,14 +8,16 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from foosrank_pp.evaluation.split import Split, log_losses
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.outcomes import probit
+from foosrank_pp.model.outcomes.logistic import Logistic
+from foosrank_pp.model.parameters import Values
+from foosrank_pp.model.specification import Specification
 from foosrank_pp.records.logs import Games
 from foosrank_pp.reference.classical import methods as classical
 from foosrank_pp.reference.classical.elo import Q
 from foosrank_pp.reference.classical.methods import Tuning
 from foosrank_pp.reference.filters.schedule import Schedule, Trace
-from foosrank_pp.reference.outcomes import probit
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.specification import Specification, Values
 from foosrank_pp.support.arrays import Floats
 
 _WIDEST_FACTOR = 16
@@ -69,7 +71,7 @@ class Baseline:
             **({"side": 80.0} if side_effect else {}),
         }
         early, whole = (
-            Schedule(Design(games, Specification("glicko", "logistic", {}), stepwise=True))
+            Schedule(Design(games, Specification("glicko", Logistic(), {}), stepwise=True))
             for games in (split.early, split.games)
         )
         burn_in = np.searchsorted(

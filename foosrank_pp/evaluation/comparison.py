@@ -12,16 +12,14 @@ import xarray as xr
 
 from foosrank_pp.fitting import engines
 from foosrank_pp.fitting.choosing import choose
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.inputs import without_wild_values
+from foosrank_pp.model.model import Model
+from foosrank_pp.model.planning import Plan
 from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.reference.likelihood import Likelihood
-from foosrank_pp.reference.outcomes import OUTCOMES
-from foosrank_pp.reference.outcomes.base import Ending
 from foosrank_pp.reference.predictors import Predictors
 from foosrank_pp.results.fit import Fit
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.inputs import without_wild_values
-from foosrank_pp.specs.model import Model
-from foosrank_pp.specs.planning import Plan
 from foosrank_pp.support.errors import InputError, counted
 from foosrank_pp.support.execution import Workers
 from foosrank_pp.support.progress import Progress, silent
@@ -68,7 +66,9 @@ def leave_one_out(fit: Fit, results_only: bool) -> Any:
             draw = draw._replace(rows=rows, difference=plain.factor(draw.values) * rows[: len(games)])
         if results_only and isinstance(games, Games):
             values = draw.values | {"total": 0.0 if draw.total is None else draw.total}
-            chances = OUTCOMES[specification.outcome].results(draw.difference, values, Ending.of(single))
+            chances = specification.outcome.results(
+                draw.difference, values, specification.outcome.ending(games)
+            )
             scored.append(np.log(np.maximum(chances[1 - games.result, np.arange(len(games))], 1e-300)))
         else:
             scored.append(plain.pointwise(draw.rows, draw.values, measured=False))
@@ -143,8 +143,18 @@ def compare(
         raise InputError("Models can be compared only on the same games, in the same order.")
     specifications = [source.specification for source in sources.values()]
     warnings = list(dict.fromkeys(warning for source in sources.values() for warning in source.warnings))
-    alike = len({specification.outcome for specification in specifications}) == 1
-    kept, observation = np.ones(len(log), bool), specifications[0].outcome_row.observes if alike else "result"
+    alike = (
+        len(
+            {
+                specification.outcome.observes
+                if specification.outcome.is_own or any(s.outcome.is_own for s in specifications)
+                else specification.outcome.name
+                for specification in specifications
+            }
+        )
+        == 1
+    )
+    kept, observation = np.ones(len(log), bool), specifications[0].outcome.observes if alike else "result"
     races = any(specification.rules for specification in specifications)
     if (
         isinstance(log, Games)

@@ -8,14 +8,15 @@ from scipy.special import softmax
 
 from foosrank_pp.evaluation.split import Split, log_losses
 from foosrank_pp.fitting.choosing import choose
+from foosrank_pp.model.model import Model
+from foosrank_pp.model.parameters import Values
+from foosrank_pp.model.specification import Specification
+from foosrank_pp.records.columns import keep_columns
 from foosrank_pp.records.logs import Games, Log, Placings
 from foosrank_pp.reference import plackett_luce
 from foosrank_pp.reference.filters import fields
 from foosrank_pp.reference.filters.passes import Filter
 from foosrank_pp.reference.learning.selection import learn
-from foosrank_pp.specs.column_terms import keep_columns
-from foosrank_pp.specs.model import Model
-from foosrank_pp.specs.specification import Specification, Values
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 
@@ -33,15 +34,21 @@ class Run:
 def specification_for(split: Split[Log], model: Model) -> Specification:
     """From the early games alone."""
     if model.own_terms or model.extend:
-        raise InputError("The backtest's filter has no twin of your own PyMC. Use compare.")
+        raise InputError(
+            "The backtest's filter has no twin of an OwnTerm or an extension. Use compare, or write yours "
+            "as an Effect."
+        )
     model = replace(model, period=model.period or "day")
-    specification = (model.plan(split.early) if model.name else choose(model, split.early)).specification
+    specification = (
+        model.plan(split.early) if model.name or model.outcome else choose(model, split.early)
+    ).specification
     early = split.early
     if (
         isinstance(early, Games)
         and split.draws
         and model.draw_probability is None
         and not (early.result == 0).any()
+        and model.outcome is None
     ):
         return specification_for(
             split, replace(model, name=specification.model, draw_probability=1 / (split.cut + 2))
@@ -105,7 +112,7 @@ def forecast(split: Split[Log], asked: Specification) -> Run:
     trace, games = filter_.run(values, joint=True).trace, Split(whole, split.cut, split.draws)
     trace.forecast[0] -= filter_.predictors.unforeseen(values)[: len(whole)]
     table = scored(games, games.over_outcomes(filter_.chances(trace, values, test)))
-    if asked.outcome_row.observes == "score":
+    if asked.outcome.observes == "score":
         unweighted = Filter.of(whole, replace(estimate.specification, weight=None)).likelihood
         table["score_log_loss"] = -unweighted.pointwise(trace.forecast, values, measured=False)[test]
     return Run(table, values, estimate.specification)

@@ -2,9 +2,15 @@
 
 import numpy as np
 
-from foosrank_pp.records.columns import find, no_such_column, numbers_of
+from foosrank_pp.records.columns import (
+    are_decimal_odds,
+    find,
+    keep_columns,
+    no_such_column,
+    numbers_of,
+    split_name,
+)
 from foosrank_pp.records.logs import Games
-from foosrank_pp.specs.column_terms import keep_columns, split_name
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 
@@ -27,16 +33,7 @@ def outside_chances(games: Games, given: str) -> tuple[str, Floats]:
     log = keep_columns(games, {name: sides} | dict.fromkeys(drawn, ()), {})
     figures = numbers_of(log, name).reshape(len(games), -1).T
     figures = np.vstack([figures, *(numbers_of(log, column) for column in drawn[:1])])
-    are_odds = bool(np.nanmax(figures, initial=0) > 1)
-    if len(wrong := np.flatnonzero((figures < 1 if are_odds else figures < 0).any(axis=0))) or (
-        are_odds and len(figures) == 1
-    ):
-        raise InputError(
-            f"{name!r} must hold probabilities from 0 to 1, or decimal odds of 1 or more for both sides"
-            + (f", but does not at {games.locate(wrong[:5])}." if len(wrong) else ".")
-        )
-    if are_odds and np.nanmedian((1 / figures).sum(axis=0)) < 0.5:
-        raise InputError(f"{name!r} is no set of decimal odds. If it holds percentages, divide them by 100.")
+    are_odds = are_decimal_odds(games, name, figures, certain=True)
     a, b, draw = (
         *(1 / figures if are_odds else figures),
         *[1 - figures[0]] * (len(figures) == 1),

@@ -7,12 +7,10 @@ import pandas as pd
 
 from foosrank_pp.evaluation.split import Split, log_losses
 from foosrank_pp.fitting import engines
+from foosrank_pp.model.planning import Plan, default_period
+from foosrank_pp.model.specification import Specification
+from foosrank_pp.records.columns import keep_columns
 from foosrank_pp.records.logs import Games
-from foosrank_pp.reference.outcomes.base import Ending
-from foosrank_pp.specs.column_terms import keep_columns
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.planning import Plan, default_period
-from foosrank_pp.specs.specification import Specification
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.execution import Workers
 from foosrank_pp.support.progress import Progress
@@ -27,7 +25,7 @@ def _posterior_forecasts(task: tuple[Games, Games, Specification, engines.Engine
     for name, column in today.side_columns.items():
         fixtures[f"{name}_a"], fixtures[f"{name}_b"] = column[::2], column[1::2]
     if specification.rules:
-        fixtures["target"] = Ending.of(Design(today, specification)).target
+        fixtures["target"] = specification.outcome.ending(today).target
     chances = fit.chances_by_draw(fixtures, _DRAWS, np.random.default_rng(0), newcomers=True)
     return chances.mean(axis=0).T, fit.diagnostics is None or fit.diagnostics.ok
 

@@ -3,16 +3,19 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from foosrank_pp.model.model import Model
+from foosrank_pp.model.outcomes.built_in import models_for
+from foosrank_pp.model.settings import SCORING
 from foosrank_pp.records.logs import Log
-from foosrank_pp.specs.model import Model
-from foosrank_pp.specs.registry import SCORING, models_for
+from foosrank_pp.records.rules import kind_of
 from foosrank_pp.support.errors import InputError
 
 
 def variant(label: str, settings: Model) -> Model:
     """After the colon: `static`, `walk` for the random walk alone, or optional terms joined by +."""
     name, _, skill = label.partition(":")
-    model = replace(settings, name=name)
+    own = settings.outcome is not None and settings.outcome.name == name
+    model = settings if own else replace(settings, name=name, outcome=None)
     if skill == "static" or name == "bradley-terry":
         return replace(model, drift=0, dynamics=None)
     if not skill:
@@ -27,7 +30,7 @@ def variant(label: str, settings: Model) -> Model:
 def suitable(settings: Model, log: Log) -> list[str]:
     """The labels of all that suit the log and can take these settings; at least two, where there can be."""
     found = []
-    for name in models_for(settings.kind_of(log)[0]):
+    for name in models_for(kind_of(log)[0]):
         try:
             variant(name, settings).plan(log)
         except InputError as error:

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from foosrank_pp.model.model import Model
+from foosrank_pp.model.outcomes.built_in import OUTCOMES
+from foosrank_pp.model.planning import Plan, usual_model
+from foosrank_pp.model.settings import DYNAMICS
+from foosrank_pp.model.specification import Specification
+from foosrank_pp.model.terms.base import Latent
 from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.records.ordering import in_pieces, in_standard_order
 from foosrank_pp.reference.filters.passes import Filter
 from foosrank_pp.reference.learning.selection import learn
-from foosrank_pp.specs.model import Model
-from foosrank_pp.specs.outcome_rows import OUTCOME_ROWS
-from foosrank_pp.specs.planning import Plan, usual_model
-from foosrank_pp.specs.registry import DYNAMICS
-from foosrank_pp.specs.specification import Specification
-from foosrank_pp.specs.terms import Latent
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.threads import single_threaded
@@ -61,10 +61,11 @@ class Contest:
         extras = {
             p.name
             for term in specification.terms[1:]
-            if term.column or isinstance(term, Latent)
+            if term.column or term.is_own or isinstance(term, Latent)
             for p in term.parameters
         }
         plain = specification.without({*extras, *DYNAMICS})
+        plain = replace(plain, terms=tuple(term for term in plain.terms if not term.vectors))
         self._plain = replace(plain, optional=(), own_terms=(), weight=None, period="day")
         self._losses = self._losses_of(self._plain)
 
@@ -82,13 +83,13 @@ class Contest:
 
     def lead_of(self, rival: str) -> Lead:
         plain = self._plain
-        scored = rival != OF_RESULTS and plain.head_start
+        scored = rival != OF_RESULTS and plain.outcome.head_start
         theirs = Model(rival, head_start=scored or None, side_effect=False).plan(self._games).specification
-        own = {p.name for p in plain.outcome_row.parameters}
+        own = {p.name for p in plain.outcome.parameters}
         parameters = {name: setting for name, setting in plain.parameters.items() if name not in own}
         parameters |= {
             p.name: theirs.parameters[p.name]
-            for p in theirs.outcome_row.parameters
+            for p in theirs.outcome.parameters
             if p.name in theirs.parameters
         }
         same = replace(theirs, parameters=parameters, terms=plain.terms, optional=(), period="day")
@@ -100,7 +101,7 @@ class Contest:
 
 def _worth_a_contest(log: Log, specification: Specification) -> bool:
     decided = np.count_nonzero(log.result) if isinstance(log, Games) else 0
-    return bool(decided >= _FEWEST) and specification.outcome_row.observes in ("score", "margin")
+    return bool(decided >= _FEWEST) and specification.outcome.observes in ("score", "margin")
 
 
 def lead_of_results(log: Log, specification: Specification) -> Lead | None:
@@ -123,15 +124,8 @@ def choose(model: Model, log: Log) -> Plan:
     plan = model.plan(log)
     games, usual = plan.log, plan.specification
     # Settings that only one outcome has are as good as its name.
-    outcome_priors = {p.name for row in OUTCOME_ROWS.values() for p in row.parameters} & set(
-        model.priors or ()
-    )
-    named = (
-        model.name
-        or model.scoring
-        or outcome_priors
-        or (model.target, model.win_by_two, model.cap) != (None,) * 3
-    )
+    outcome_priors = {p.name for row in OUTCOMES.values() for p in row.parameters} & set(model.priors or ())
+    named = model.name or model.outcome or model.scoring or outcome_priors or model.states_rules
     if named or not _worth_a_contest(games, usual):
         return _warned(plan, lead_of_results(games, usual))
     assert isinstance(games, Games)

@@ -9,12 +9,12 @@ import xarray as xr
 from foosrank_pp.fitting.mcmc import run_mcmc
 from foosrank_pp.fitting.options import Engine as Engine
 from foosrank_pp.fitting.work import Work, arranged, count_unknowns, learn_settings
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.planning import Plan
+from foosrank_pp.model.specification import Specification
 from foosrank_pp.reference.smoother import laplace
 from foosrank_pp.results import trees
 from foosrank_pp.results.fit import Fit
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.planning import Plan
-from foosrank_pp.specs.specification import Specification
 from foosrank_pp.support import memory
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.progress import Progress, silent
@@ -24,8 +24,8 @@ _LAPLACE_CELLS = 6_000_000
 
 
 def _laplace(plan: Plan, work: Work) -> tuple[Specification, xr.DataTree, None, dict[str, Any]]:
-    if plan.specification.has_own_code:
-        raise InputError('The Laplace engine has no twin of your own PyMC. Use `engine="mcmc"`.')
+    if plan.specification.is_opaque:
+        raise InputError('The Laplace engine has no twin of an OwnTerm or an extension. Use `engine="mcmc"`.')
     log, players = plan.log, len(plan.log.players)
     count = work.engine.draws or int(np.clip(_LAPLACE_CELLS // players, 100, _LAPLACE_DRAWS))
     estimate = learn_settings(plan, work)
@@ -37,13 +37,14 @@ def _laplace(plan: Plan, work: Work) -> tuple[Specification, xr.DataTree, None, 
     chains = Design(log, estimate.specification).chains
     dims = {chain.term.current: (chain.term.key_dim,) for chain in chains}
     dims |= {chain.term.variable: (chain.term.node_dim,) for chain in chains}
+    dims |= {name: (f"{name}_key",) for name in estimate.specification.vectors}
     posterior = xr.Dataset(
         {
             name: (("chain", "draw", *dims.get(name, ())), value[None])
             for name, value in drawn.current.items()
         },
         coords={"chain": [0], "draw": np.arange(len(drawn.current["rating"]))}
-        | {chain.term.key_dim: chain.key_names for chain in chains},
+        | {chain.term.key_dim: chain.key_names for chain in chains if not chain.term.transient},
     )
     paths = xr.Dataset({name: (("path", *dims.get(name, ())), value) for name, value in drawn.paths.items()})
     work.notes.append(

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import xarray as xr
 
+from foosrank_pp.fitting.fallback import sample_with_pymc
 from foosrank_pp.fitting.options import Engine
 from foosrank_pp.fitting.work import Work, count_unknowns, learn_settings
+from foosrank_pp.model.planning import Plan
+from foosrank_pp.model.specification import Specification
 from foosrank_pp.reference.filters.fields import LARGEST_FIELD
 from foosrank_pp.sampling.diagnostics import Diagnostics, diagnose, monitored
 from foosrank_pp.sampling.options import Sampling
-from foosrank_pp.specs.planning import Plan
-from foosrank_pp.specs.specification import Specification
 from foosrank_pp.support import memory
 
 if TYPE_CHECKING:
@@ -93,7 +94,8 @@ def _converge(run: "Run", names: list[str], draws: int, most: int, work: Work) -
         draws = min(math.ceil(run.draws * np.nan_to_num(growth, nan=1.0)), most - run.draws)
 
 
-def _target(plan: Plan, work: Work, whitened: bool) -> tuple[Specification, Sampling, "Target"]:
+def _target(plan: Plan, work: Work, whitened: bool) -> tuple[Specification, Sampling, "Target | str"]:
+    """In place of a target, why there can be none."""
     log, engine, specification = plan.log, work.engine, plan.specification
     fewest = count_unknowns(log, specification.without(specification.optional))
     _forewarning(plan, engine, fewest, _settings(engine, fewest, whitened))
@@ -106,20 +108,28 @@ def _target(plan: Plan, work: Work, whitened: bool) -> tuple[Specification, Samp
     sampling = _settings(engine, max(unknowns, min(len(log) // 2, _SMALL)), whitened)
     label = f"{_forewarning(plan, engine, unknowns, sampling)}. Compiling the model"
     with work.stage("compile", label):
-        from foosrank_pp.backend.compiling import double_precision
+        from foosrank_pp.backend.compiling import UnservedError, double_precision
         from foosrank_pp.sampling import coordinates
     with work.stage("prepare", label):
         pilot = coordinates.Pilot.of(log, estimate) if estimate and whitened else None
     with work.stage("compile", label), double_precision():
-        if pilot:
-            return specification, sampling, coordinates.whitened_target(log, pilot)
-        return specification, sampling, coordinates.non_centred_target(log, specification)
+        try:
+            target = (
+                coordinates.whitened_target(log, pilot)
+                if pilot
+                else coordinates.non_centred_target(log, specification)
+            )
+        except UnservedError as error:
+            return specification, sampling, str(error)
+    return specification, sampling, target
 
 
 def run_mcmc(plan: Plan, work: Work) -> tuple[Specification, xr.DataTree, Diagnostics, dict[str, Any]]:
     engine = work.engine
     whitened = engine.coordinates == "whitened" and np.diff(plan.log.game_starts).max() <= LARGEST_FIELD
     specification, sampling, target = _target(plan, work, whitened)
+    if isinstance(target, str):
+        return sample_with_pymc(plan.log, specification, work, target)
     from foosrank_pp.sampling.chains import per_node
     from foosrank_pp.sampling.sampler import Run
 

@@ -6,9 +6,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from foosrank_pp.fitting.choosing import choose
 from foosrank_pp.fitting.work import arranged, findings
+from foosrank_pp.model.chess_defaults import starting_from_tags
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.model import Model
+from foosrank_pp.model.planning import Plan
+from foosrank_pp.model.specification import Specification
 from foosrank_pp.reading.engine_games import OPENING_PAIR
 from foosrank_pp.reading.starting import start_of_each
 from foosrank_pp.records.logs import Games, Log, Placings
@@ -23,11 +29,6 @@ from foosrank_pp.reference.filters.state import Filtered
 from foosrank_pp.reference.learning.selection import learn
 from foosrank_pp.reference.predictors import transition
 from foosrank_pp.results.ratings import Ratings
-from foosrank_pp.specs.chess_defaults import starting_from_tags
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.model import Model
-from foosrank_pp.specs.planning import Plan
-from foosrank_pp.specs.specification import Specification
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError, listing
 
@@ -54,7 +55,15 @@ class _Run:
 
     @property
     def filter(self) -> Filter:
-        return Filter.of(in_pieces(self.log), self.specification)
+        games, cluster = in_pieces(self.log), self.specification.cluster
+        if cluster and self.specification.is_static:
+            games = replace(
+                games, times=None if games.times is None else np.full(len(games), games.times[-1])
+            )
+            games = games.select(
+                np.argsort(pd.factorize(games.game_columns[str(cluster.column)])[0], kind="stable")
+            )
+        return Filter.of(games, self.specification)
 
     @cached_property
     def schedule(self) -> Schedule:
@@ -72,7 +81,7 @@ class _Run:
             early = early.select(np.arange(_LEARNING_GAMES))
         estimate = learn(early, asked, joint=joint)
         self.specification = estimate.specification
-        self.notes += findings(asked, estimate)
+        self.notes += findings(early, asked, estimate)
         return estimate.values
 
 
@@ -86,7 +95,12 @@ def _independent(run: _Run) -> _Outcome:
 
 def _joint(run: _Run, like_fit: bool = False) -> _Outcome:
     values, log = run.learned(joint=True), run.log
-    if like_fit and log.games_played.max() > 1 and run.specification.is_static:
+    if (
+        like_fit
+        and log.games_played.max() > 1
+        and run.specification.is_static
+        and not run.specification.cluster
+    ):
         from foosrank_pp.reference.smoother.static import smoothed
 
         return smoothed(Filter.of(log, run.specification), values), values
@@ -202,6 +216,11 @@ _TERMS = (
     "season",
     "priors",
     "scoring",
+    "odds",
+    "cluster",
+    "judge",
+    "terms",
+    "outcome",
 )
 
 
@@ -216,7 +235,7 @@ def _plan(log: Log, name: str, model: Model, tuning: Tuning) -> tuple[Model, Pla
     if method.model is not None and isinstance(log, Placings) != (method.model == "placings"):
         suitable = "joint or poker-elo" if isinstance(log, Placings) else "any other method"
         raise InputError(f"The {name} method cannot rate this kind of log. Use {suitable}.")
-    if method.model is not None and model.name not in (None, method.model):
+    if method.model is not None and (model.outcome or model.name not in (None, method.model)):
         raise InputError(
             f'The {name} method has a model of its own. Leave out `model`, or use `method="joint"`.'
         )
@@ -233,7 +252,11 @@ def _plan(log: Log, name: str, model: Model, tuning: Tuning) -> tuple[Model, Pla
     unused = [option for option in given if option in _SPECIFIC and option not in method.options]
     if method.model is not None:
         model = replace(
-            model, name=method.model, dynamics=model.dynamics or (), side_effect=bool(model.side_effect)
+            model,
+            name=method.model,
+            dynamics=model.dynamics or (),
+            side_effect=bool(model.side_effect),
+            cluster=model.cluster or False,
         )
     cleared: dict[str, Any] = {option: None for option in unused if hasattr(model, option)}
     model = replace(model, period=model.period or "day", **cleared)
@@ -245,7 +268,7 @@ def _plan(log: Log, name: str, model: Model, tuning: Tuning) -> tuple[Model, Pla
 
 def rate(log: Log, method: str | None, model: Model, tuning: Tuning) -> Ratings:
     if model.own_terms or model.extend:
-        raise InputError("Instant ratings have no twin of your own PyMC. Use fit.")
+        raise InputError("Instant ratings have no twin of an OwnTerm or an extension. Use fit.")
     name, start, said = method or "joint", None, list[str]()
     if name in METHODS and METHODS[name].update not in (_joint, _independent):
         start = starting_from_tags(model, log, said).start

@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from foosrank_pp.fitting.options import Engine
+from foosrank_pp.forecasting.games import ending_for
+from foosrank_pp.model.design import Design, loadings
+from foosrank_pp.model.planning import Plan
+from foosrank_pp.model.specification import Specification
 from foosrank_pp.records.logs import Log
 from foosrank_pp.records.ordering import in_standard_order, reduced
 from foosrank_pp.reference.learning.estimate import Estimate
 from foosrank_pp.reference.learning.selection import learn
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.planning import Plan
-from foosrank_pp.specs.specification import Specification
 from foosrank_pp.support.progress import Progress
 from foosrank_pp.support.threads import single_threaded
 
@@ -52,11 +55,35 @@ def learn_settings(plan: Plan, work: Work) -> Estimate:
         # A filter would otherwise feel the order of the rows.
         log = in_standard_order(plan.log) if plan.specification.has_own_code else plan.log
         estimate = learn(log, plan.specification)
-    work.notes += findings(plan.specification, estimate)
+    work.notes += findings(plan.log, plan.specification, estimate)
     return estimate
 
 
-def findings(asked: Specification, estimate: Estimate) -> list[str]:
+def _cluster_note(log: Log, asked: Specification, estimate: Estimate) -> list[str]:
+    """By the design effect: what a player's games on one value can tell is capped by its offset's
+    variance."""
+    if (term := asked.cluster) is None:
+        return []
+    column, spread = term.column, estimate.values.get(term.parameters[0].name)
+    if spread is None:
+        return [f"Games that share a value of {column} turn out to be as good as independent."]
+    uses = loadings(log, term)
+    each = estimate.specification.outcome.information(
+        0.0, estimate.values, ending_for(log, estimate.specification)
+    )
+    information = each * np.bincount(uses.key, log.repeats[uses.side // 2] * uses.weight**2)
+    alone, together = (
+        np.bincount(uses.player, part) for part in (information, information / (1 + spread**2 * information))
+    )
+    ratio = np.median(np.sqrt(alone[alone > 0] / together[alone > 0]))
+    return [
+        f"Ratings and intervals are for a new {column}. Games that share one are alike, so intervals are "
+        f"about "
+        f"{ratio:.1f} times as wide as if each stood alone (`cluster=False` takes them so)."
+    ]
+
+
+def findings(log: Log, asked: Specification, estimate: Estimate) -> list[str]:
     """What the games decided of the optional terms, and whether they bear out those that were asked for."""
     kept = estimate.specification
     found = {name.partition("[")[0]: kept.about[name] for name in asked.optional if name in kept.parameters}
@@ -87,4 +114,4 @@ def findings(asked: Specification, estimate: Estimate) -> list[str]:
                 "would convince)."
             )
         )
-    return notes
+    return notes + _cluster_note(log, asked, estimate)

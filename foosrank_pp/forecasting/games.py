@@ -8,11 +8,11 @@ import pandas as pd
 from scipy.special import ndtri
 
 from foosrank_pp.forecasting.series import series_scores
+from foosrank_pp.model.outcomes.base import Ending, Outcome
+from foosrank_pp.model.parameters import Values
+from foosrank_pp.model.specification import Specification
 from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.records.rules import commonest
-from foosrank_pp.reference.outcomes import Outcome
-from foosrank_pp.reference.outcomes.base import Ending
-from foosrank_pp.specs.specification import Specification, Values
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 
@@ -73,7 +73,7 @@ def ending_for(
     head_start: tuple[float, float] = (0, 0),
 ) -> Ending:
     """How the game asked about ends. A race's target defaults to the one in recent use."""
-    rules, scored = specification.rules, specification.outcome_row.observes == "score"
+    rules, scored = specification.rules, specification.outcome.observes == "score"
     if score is not None and np.shape(score) != (2,):
         raise InputError(f"A score is a pair of numbers such as (3, 1), not {score!r}.")
     if target is not None and rules is None:
@@ -95,7 +95,7 @@ def ending_for(
         score=gained,
         remaining=1.0 if remaining is None else remaining,
         head_start=head_start,
-        step=specification.score_step,
+        step=specification.outcome.step,
     )
     if rules is None or not isinstance(log, Games):
         return ending

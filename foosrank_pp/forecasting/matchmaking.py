@@ -6,10 +6,9 @@ from itertools import combinations
 import numpy as np
 
 from foosrank_pp.forecasting.games import Matchup
+from foosrank_pp.model.outcomes.base import Ending, Outcome
 from foosrank_pp.records.logs import Log
 from foosrank_pp.records.rules import commonest
-from foosrank_pp.reference.outcomes import Outcome
-from foosrank_pp.reference.outcomes.base import Ending
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
 

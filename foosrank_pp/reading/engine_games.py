@@ -23,7 +23,7 @@ _SAMPLE = 200
 
 
 def opening_pairs(games: Sequence[GameText]) -> list[str] | None:
-    """For each game, the line of the first game of its pair. None unless most games are between engines.
+    """For each game, the number of the first game of its pair. None unless most games are between engines.
 
     A pair is two games of the same players with the colours reversed, from one FEN or with the same first
     moves. Those that share most moves are paired first, in the order of the file.
@@ -48,9 +48,7 @@ def opening_pairs(games: Sequence[GameText]) -> list[str] | None:
                 partners.popleft()
             else:
                 waiting[opening, white, black].append(number)
-    return [
-        f"{game.file} line {games[first_of.get(number, number)].line}" for number, game in enumerate(games)
-    ]
+    return [f"game {first_of.get(number, number) + 1}" for number in range(len(games))]
 
 
 def _is_between_engines(game: GameText) -> bool:

@@ -1,15 +1,18 @@
 """Find a log's other columns by name, alone or as a pair with one column for each side."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from foosrank_pp.records.logs import Column, Games, Log
-from foosrank_pp.support.arrays import Floats, row_of_item
+from foosrank_pp.support.arrays import Floats, Integers, row_of_item
 from foosrank_pp.support.errors import InputError, near_matches
+
+POSITION, TEAM_SIZE = "position", "team-size"
+"""Levels that a log has without any column."""
 
 # The headers of a pair, for sides A and B. The first pattern's sides depend on the result.
 _PAIRS = (
@@ -109,3 +112,52 @@ def side_levels(log: Log, name: str) -> Column:
     if name in log.side_columns:
         return levels_of(log.side_columns[name])
     return levels_of(log.game_columns[name])[row_of_item(log.game_starts)]
+
+
+def split_name(given: str) -> tuple[str, tuple[str, ...]]:
+    """ "age=home_years,away_years" as the name and its headers."""
+    name, _, headers = given.partition("=")
+    return name.strip(), tuple(header.strip() for header in headers.split(",") if header.strip())
+
+
+def keep_columns[Kind: Log](
+    log: Kind, headers: Mapping[str, Sequence[str]], wanted_by: Mapping[str, str]
+) -> Kind:
+    """The log with the model's columns, under the model's names for them, and no others."""
+    found = []
+    for name, listed in headers.items():
+        if column := find(log, name, listed):
+            found.append((name, *column))
+        elif name not in (POSITION, TEAM_SIZE):
+            raise no_such_column(log, name, listed, wanted_by.get(name, "The model"))
+    return with_columns(log, found)
+
+
+def member_levels(log: Log, name: str) -> Column:
+    side, size = log.side_of_member, log.side_sizes[log.side_of_member]
+    if name in log.game_columns or name in log.side_columns:
+        return side_levels(log, name)[side]
+    if name == TEAM_SIZE:
+        return levels_of(size.astype(float))
+    # A player alone has no position.
+    return levels_of(np.where(size > 1, np.arange(len(side)) - log.side_starts[side] + 1.0, np.nan))
+
+
+def level_codes(log: Log, name: str, levels: Sequence[str]) -> Integers:
+    """For each game or entrant, the place of its game's value among `levels`; -1 for any other."""
+    codes = pd.Index(levels).get_indexer(pd.Index(levels_of(log.game_columns[name])))
+    return codes if isinstance(log, Games) else np.repeat(codes, np.diff(log.game_starts))
+
+
+def are_decimal_odds(log: Log, name: str, figures: Floats, *, certain: bool) -> bool:
+    """Or else probabilities. `figures` has a row for each column; `certain` admits chances of 0 and 1."""
+    are_odds = bool(np.nanmax(figures, initial=0) > 1)
+    impossible = figures < 1 if are_odds else (figures < 0) | (np.isin(figures, (0, 1)) & (not certain))
+    if len(wrong := np.flatnonzero(impossible.any(axis=0))) or (are_odds and len(figures) == 1):
+        raise InputError(
+            f"{name!r} must hold probabilities from 0 to 1, or decimal odds of 1 or more for both sides"
+            + (f", but does not at {log.locate(wrong[:5])}." if len(wrong) else ".")
+        )
+    if are_odds and np.nanmedian((1 / figures).sum(axis=0)) < 0.3:
+        raise InputError(f"{name!r} is no set of decimal odds. If it holds percentages, divide them by 100.")
+    return are_odds

@@ -107,6 +107,11 @@ class Log(ABC):
         """The subclass's own fields for a selection of games."""
 
     @cached_property
+    def repeats(self) -> Floats:
+        """How many games each entry stands for."""
+        return np.ones(len(self)) if self.counts is None else self.counts.astype(float)
+
+    @cached_property
     def side_sizes(self) -> Integers:
         return np.diff(self.side_starts)
 
@@ -126,7 +131,7 @@ class Log(ABC):
     @cached_property
     def typical_games(self) -> float:
         """The median, over appearances, of how many opponents the player has met, counting repeats."""
-        others = (np.diff(self.game_starts) - 1) * (1 if self.counts is None else self.counts)
+        others = (np.diff(self.game_starts) - 1) * self.repeats
         met = np.sort(np.bincount(self.members, others[self.game_of_member]))
         return float(met[np.searchsorted(met.cumsum(), met.sum() / 2)])
 

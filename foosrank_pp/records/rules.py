@@ -9,7 +9,10 @@ from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError, counted, listing
 
-type LogKind = Literal["race", "timed", "results", "placings"]
+type LogKind = Literal["race", "timed", "graded", "results", "placings"]
+
+GRADE = "grade"
+"""The column of ordered verdicts: 0 is a tie, and each step up or down a stronger win for A or for B."""
 
 UNFINISHED = 0
 """The target of a game that stopped without anyone reaching one."""
@@ -106,9 +109,12 @@ def kind_of(log: Log, *, name_rules: bool = True) -> tuple[LogKind, str]:
         return "placings", "the log holds finishing orders"
     high = np.maximum(log.score_a, log.score_b)
     if (log.score_a + log.score_b == 1).all():
+        grades = log.game_columns.get(GRADE, np.zeros(0, object))
+        if grades.dtype != object and (np.sign(grades) == log.result).all() and np.abs(grades).max() > 1:
+            return "graded", "the verdicts say by how much"
         return "results", "the log holds wins, draws and losses without scores"
     if (log.score_a % 1).any() or (log.score_b % 1).any():
-        return "timed", "some scores are not whole numbers"
+        return "timed", "the scores are not all whole numbers"
     rules = read_rules(log)
     targets = rules.target_of(log.score_a, log.score_b)
     level = int(np.count_nonzero(log.result == 0))

@@ -20,3 +20,5 @@ MARGIN_BETA = ELO_POINTS / NormalDist().inv_cdf(10 / 11)
 
 INTERVAL = 0.9
 """The probability inside every interval that tables and plots show."""
+
+LOGITS_PER_POINT = math.log(10) / ELO_POINTS

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from foosrank_pp.model.parameters import Values
+from foosrank_pp.model.terms.base import Latent
 from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.reference.smoother.unknowns import Unknowns
-from foosrank_pp.specs.specification import Values
-from foosrank_pp.specs.terms import Latent
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.jit import jit
 
@@ -41,7 +41,8 @@ def gradient(unknowns: Unknowns, variables: Values) -> Gradient:
         unknowns.previous,
     )
     values, point = (
-        {name: variables[name] for name in specification.learned} | specification.fixed,
+        {name: variables[name] for name in (*specification.learned, *specification.vectors)}
+        | specification.fixed,
         np.empty(unknowns.size),
     )
     for chain, index in zip(unknowns.design.chains, unknowns.index, strict=True):

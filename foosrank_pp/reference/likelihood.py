@@ -8,17 +8,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from foosrank_pp.model.design import Design, row_count
+from foosrank_pp.model.parameters import Values
+from foosrank_pp.model.terms.base import Measurement, Sharpness
 from foosrank_pp.records.logs import Games, Placings
 from foosrank_pp.reference import plackett_luce
 from foosrank_pp.reference.filters.fields import require_manageable, symmetric_root
-from foosrank_pp.reference.observations import FACTOR, LINEAR, POWER, PRECISION, WIDTH, each_game
-from foosrank_pp.reference.outcomes import OUTCOMES
-from foosrank_pp.reference.predictors import Columns, sharpness, sharpness_columns
-from foosrank_pp.reference.terms import twin
-from foosrank_pp.specs.design import Design, row_count
-from foosrank_pp.specs.registry import parameters_of
-from foosrank_pp.specs.specification import Values
-from foosrank_pp.specs.terms import Measurement, Sharpness
+from foosrank_pp.reference.observations import ARGUMENTS, FACTOR, LINEAR, POWER, PRECISION, each_game
+from foosrank_pp.reference.predictors import sharpness
 from foosrank_pp.support.arrays import Floats, Integers
 
 
@@ -86,34 +83,40 @@ class Likelihood:
             found.append((first + order, groups, 1.0 if power is None else float(power[event])))
         return found
 
-    @cached_property
-    def _sharpness(self) -> Columns:
-        return sharpness_columns(self.design)
-
     def factor(self, values: Values) -> Floats:
         """Each row's sharpness."""
-        return np.broadcast_to(sharpness(self._sharpness, values), row_count(self.design.log))
+        specification = self.design.specification
+        key = [
+            np.asarray(values.get(name, 0.0)).tobytes()
+            for name in (*specification.parameters_of(Sharpness), *specification.vectors)
+        ]
+        if self._latest.get("factor", (None,))[0] != key:
+            self._latest["factor"] = key, sharpness(self.design, values)
+        return np.broadcast_to(self._latest["factor"][1], row_count(self.design.log))
 
     def observations(self, values: Values) -> tuple[Floats, Floats]:
         """A row for each game, as `assimilate` takes it, and the part of its log likelihood that is
         constant."""
         specification = self.design.specification
         owners = (*specification.terms_of(Sharpness), *specification.terms_of(Measurement))
-        key = [values.get(name) for name in parameters_of(specification.outcome_row, *owners)]
+        key = [values.get(p.name) for part in (specification.outcome, *owners) for p in part.parameters]
+        key += [np.asarray(values.get(name, 0.0)).tobytes() for name in specification.vectors]
         if self._latest.get("observations", (None,))[0] != key:
             self._latest["observations"] = key, self._observations(values, True)
         found: tuple[Floats, Floats] = self._latest["observations"][1]
         return found
 
     def _observations(self, values: Values, measured: bool) -> tuple[Floats, Floats]:
-        design, outcome = self.design, OUTCOMES[self.design.specification.outcome]
-        table = np.zeros((len(design.log), WIDTH))
-        for column, argument in enumerate(outcome.arguments(design, values)):
+        design, outcome = self.design, self.design.specification.outcome
+        games = design.games
+        arguments = outcome.arguments(games, values)
+        table = np.zeros((len(games), ARGUMENTS + len(arguments)))
+        for column, argument in enumerate(arguments, ARGUMENTS):
             table[:, column] = argument
         table[:, POWER], table[:, FACTOR] = 1 if design.power is None else design.power, self.factor(values)
-        constant = outcome.log_constant(design, values)
+        constant = outcome.log_constant(games, values)
         for term in design.specification.terms_of(Measurement) * measured:
-            precision, linear, rest = twin(term).gaussian(term, design, values)
+            precision, linear, rest = term.gaussian(games, values)
             table[:, PRECISION] += precision
             table[:, LINEAR] += linear
             constant = constant + rest
@@ -122,7 +125,7 @@ class Likelihood:
     def _games(self, rows: Floats, table: Floats) -> Floats:
         moments = np.zeros((5, len(table)))
         moments.ravel()[: rows.size] = rows.ravel()
-        return each_game(OUTCOMES[self.design.specification.outcome].evidence, moments, table)
+        return each_game(self.design.specification.outcome.evidence, moments, table)
 
     def slope(self, rows: Floats, values: Values) -> tuple[Floats, Floats]:
         """Each game's normalised log probability, and the slope of their sum."""

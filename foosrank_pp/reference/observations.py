@@ -4,14 +4,13 @@ import math
 
 import numpy as np
 
-from foosrank_pp.reference.outcomes.base import ARGUMENTS, Evidence, Slopes
-from foosrank_pp.reference.quadrature import EXACT
+from foosrank_pp.model.outcomes.quadrature import EXACT, Evidence, Slopes
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.jit import jit
 
-# A game's row holds the outcome's arguments, then these. The last two are second measurements, which
-# multiply the likelihood by exp(−PRECISION d² / 2 + LINEAR d).
-POWER, FACTOR, PRECISION, LINEAR, WIDTH = range(ARGUMENTS, ARGUMENTS + 5)
+# A game's row holds these, then from ARGUMENTS on the outcome's. PRECISION and LINEAR are second
+# measurements, which multiply the likelihood by exp(−PRECISION d² / 2 + LINEAR d).
+POWER, FACTOR, PRECISION, LINEAR, ARGUMENTS = range(5)
 
 
 @jit
@@ -40,8 +39,8 @@ def assimilate(
         measured = d * (linear - precision * d / 2) + (pull * pull * dd / left + math.log(left)) / 2
     lean = precision * left * dt
     value, by_d, by_t, bend_dd, bend_dt, bend_tt = evidence(
-        d + dd * pull, t + dt * pull, dd * left, dt * left, tt - lean * dt,
-        table[game, 0], table[game, 1], table[game, 2], table[game, 3], table[game, 4], power, step,
+        table[game, ARGUMENTS:].ctypes,
+        d + dd * pull, t + dt * pull, dd * left, dt * left, tt - lean * dt, power, step,
     )  # fmt: skip
     across = left * bend_dt - lean * bend_tt
     return (

@@ -4,6 +4,7 @@ The rows are every game's difference (or every entrant's strength), then, if any
 total. Skill is measured from the newcomer's rating.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,26 +13,26 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from foosrank_pp.model.design import Design, row_count
+from foosrank_pp.model.parameters import Values
+from foosrank_pp.model.specification import Specification
+from foosrank_pp.model.terms.base import FIXED_SD, Effect, Latent, Sharpness, Term
 from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.records.timeline import Steps
-from foosrank_pp.reference.terms import twin
-from foosrank_pp.specs.design import Design, row_count
-from foosrank_pp.specs.specification import Specification, Values
-from foosrank_pp.specs.terms import FIXED_SD, Effect, Latent, Sharpness, Term
 from foosrank_pp.support.arrays import Floats
 
 type Columns = Sequence[tuple[Term, Sequence[Floats]]]
 
 
 def _unless_exempt(term: Term, steps: Steps, usual: Floats, otherwise: float) -> Floats:
-    if not (exempt := term.constants.get("exempt")):
+    if not term.exempt:
         return usual
-    return np.where(steps.by_player(dict.fromkeys(exempt, 1.0)) > 0, otherwise, usual)
+    return np.where(steps.by_player(dict.fromkeys(term.exempt, 1.0)) > 0, otherwise, usual)
 
 
 def transition(term: Latent, steps: Steps, values: Values) -> tuple[Floats, Floats]:
     """The share of the previous value that each step keeps, and the variance that it adds."""
-    kept, variance = twin(term).transition(term, steps, values)
+    kept, variance = term.transition(steps, values)
     return kept, _unless_exempt(term, steps, variance, FIXED_SD**2)
 
 
@@ -46,7 +47,7 @@ def weighted_sum(columns: Columns, values: Values, size: int) -> Floats:
 
 def trend_columns(specification: Specification, steps: Steps) -> Columns:
     return [
-        (term, [_unless_exempt(term, steps, column, 0.0) for column in twin(term).columns(term, steps)])
+        (term, [_unless_exempt(term, steps, column, 0.0) for column in term.columns(steps)])
         for term in specification.terms_of(Effect, "skill")
     ]
 
@@ -57,21 +58,14 @@ def trend(specification: Specification, steps: Steps, values: Values) -> Floats:
 
 
 def game_columns(design: Design, predictor: str) -> Columns:
-    return [
-        (term, twin(term).columns(term, design)) for term in design.specification.terms_of(Effect, predictor)
-    ]
+    return [(term, term.columns(design.log)) for term in design.specification.terms_of(Effect, predictor)]
 
 
-def sharpness_columns(design: Design) -> Columns:
-    return [(term, twin(term).columns(term, design)) for term in design.specification.terms_of(Sharpness)]
-
-
-def sharpness(columns: Columns, values: Values) -> Any:
-    factor: Any = 1.0
-    for term, own in columns:
-        for coefficient, applies in zip(term.coefficients(values), own, strict=True):
-            factor = factor * np.where(applies > 0, coefficient, 1.0)
-    return factor
+def sharpness(design: Design, values: Values) -> Any:
+    """Each row's factor. Values that are columns of draws give a row for each draw."""
+    return (
+        math.prod(term.factor(design.log, values) for term in design.specification.terms_of(Sharpness)) * 1.0
+    )
 
 
 def has_total(specification: Specification) -> bool:

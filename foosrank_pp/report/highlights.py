@@ -7,10 +7,7 @@ import pandas as pd
 
 from foosrank_pp.records.logs import Games, Placings
 from foosrank_pp.records.scale import ELO_POINTS
-from foosrank_pp.reference.outcomes import OUTCOMES
-from foosrank_pp.reference.outcomes.base import Ending
 from foosrank_pp.results.fit import Fit
-from foosrank_pp.specs.design import Design
 from foosrank_pp.support.arrays import row_of_item
 
 _HINDSIGHT_DRAWS = 200
@@ -55,7 +52,7 @@ def upsets(fit: Fit, forecasts: pd.DataFrame, most: int) -> tuple[pd.DataFrame, 
 
 def _with_hindsight(fit: Fit, games: Games) -> pd.DataFrame:
     leads = np.array([lead for lead, _ in fit.strengths(_HINDSIGHT_DRAWS)])
-    outcome, ending = OUTCOMES[fit.specification.outcome], Ending.of(Design(games, fit.specification))
+    outcome, ending = fit.specification.outcome, fit.specification.outcome.ending(games)
     values = {str(name): float(mean) for name, mean in fit.parameters()["mean"].items()}
     p_a, _, p_b = outcome.forecast(leads.mean(axis=0), leads.var(axis=0), values, ending)
     return games.to_frame().assign(p_a=p_a, p_b=p_b)

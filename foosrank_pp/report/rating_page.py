@@ -9,7 +9,7 @@ import pandas as pd
 
 from foosrank_pp.checks.predictive import predictive
 from foosrank_pp.records.logs import Games, Log, Placings
-from foosrank_pp.records.scale import INTERVAL, NEWCOMER_RATING
+from foosrank_pp.records.scale import INTERVAL, LOGITS_PER_POINT, NEWCOMER_RATING
 from foosrank_pp.report.drawing import COLOURS
 from foosrank_pp.report.highlights import leaders, upsets
 from foosrank_pp.report.odds import odds_data
@@ -19,7 +19,6 @@ from foosrank_pp.report.terms import shown_terms, terms_data
 from foosrank_pp.report.topics import Picture, rating_topics
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.results.leaderboard import FEW_EVENTS, FEW_GAMES, IDLE_DAYS
-from foosrank_pp.specs.registry import LOGITS_PER_POINT
 
 type Standing = list[list[float]]
 """For each player shown: their row and rank, and from a fit their range of ranks and chance of first."""

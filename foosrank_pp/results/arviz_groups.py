@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from foosrank_pp.declarations.simulation import from_prior, replay
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.simulation import from_prior, replay
 from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.results import trees
 from foosrank_pp.results.posterior import Posterior
-from foosrank_pp.specs.design import Design
 from foosrank_pp.support.errors import InputError, near_matches
 
 GROUPS = ("log_likelihood", "log_prior", "posterior_predictive", "prior", "prior_predictive")
@@ -23,6 +23,7 @@ def _whole_posterior(fit: Posterior, picked: Any, chains: int) -> xr.Dataset:
     for chain in fit._design.chains:
         if chain.term.variable in variables:
             dims[chain.term.variable] = (chain.term.node_dim,)
+        if chain.term.variable in variables and not chain.term.transient:
             variables[chain.term.current] = variables[chain.term.variable][:, chain.timeline.current]
     rating = variables["skill"][:, line.current]
     variables["relative"] = rating - rating.mean(axis=1, keepdims=True)

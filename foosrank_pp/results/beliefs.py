@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.specification import Specification
 from foosrank_pp.records.logs import Log
 from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.records.seasons import breaks_ahead
 from foosrank_pp.records.timeline import Label, Steps, period_start
 from foosrank_pp.reference.predictors import transition, trend
 from foosrank_pp.results.questions import Date, as_date
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.specification import Specification
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
 

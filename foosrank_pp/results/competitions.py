@@ -10,6 +10,7 @@ import pandas as pd
 from foosrank_pp.forecasting.brackets import round_chances, round_names, seed_order
 from foosrank_pp.forecasting.seasons import final_table
 from foosrank_pp.forecasting.series import wins_needed
+from foosrank_pp.model.specification import Specification
 from foosrank_pp.reading import name_key
 from foosrank_pp.reading.sources import Source
 from foosrank_pp.records.groups import group_of_player, separate_groups_warning
@@ -18,7 +19,6 @@ from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.results.fixtures import Given, conditions
 from foosrank_pp.results.questions import Date, Team, members_of
 from foosrank_pp.results.schedule import read_schedule
-from foosrank_pp.specs.specification import Specification
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 

@@ -69,7 +69,7 @@ class Fit(Posterior, Result):
 
     def build(self) -> Any:
         """The `pm.Model` that was fitted."""
-        from foosrank_pp.declarations.build import declare
+        from foosrank_pp.model.building import declare
 
         if any(chain.term.variable not in self.idata["posterior"] for chain in self._design.chains):
             warnings.warn(

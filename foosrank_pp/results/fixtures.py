@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from foosrank_pp.model.specification import Specification
 from foosrank_pp.reading import name_key
 from foosrank_pp.records.columns import column_names, find, levels_of, with_columns
 from foosrank_pp.records.logs import Column, Games, Log, Placings
-from foosrank_pp.specs.specification import Specification
-from foosrank_pp.specs.terms import Latent, Measurement
 from foosrank_pp.support.arrays import starts_from_sizes
 from foosrank_pp.support.errors import InputError, listing, near_matches
 
@@ -21,7 +20,7 @@ type Given = Mapping[str, Any]
 
 def conditions(specification: Specification) -> list[str]:
     """The columns that a forecast depends on."""
-    used = [term.column for term in specification.terms if not isinstance(term, Measurement)]
+    used = [term.column for term in specification.terms if term.in_forecasts]
     used += [given.partition("=")[0].strip() for term in specification.own_terms for given in term.columns]
     return [name for name in specification.headers if name in used]
 
@@ -78,7 +77,7 @@ def with_given[Kind: Log](fixture: Kind, given: Given, fitted: Log, specificatio
             )
         columns.append((name, _typed(cells), len(cells) > 1))
     offered = with_columns(fixture, columns)
-    usable = [*conditions(specification), *filter(None, [specification.head_start])]
+    usable = [*conditions(specification), *filter(None, [specification.outcome.head_start])]
     for name in given:
         others = with_columns(fixture, (column for column in columns if column[0] != name))
         if not any(
@@ -100,8 +99,14 @@ def with_conditions[Kind: Log](
 
     One that is absent is an error if `strict`, and otherwise blank. `new` admits values never seen before.
     """
-    found = []
-    for name in [*(needed := conditions(specification)), *filter(None, [specification.head_start])]:
+    # A forecast is for a new prompt, and a new judge.
+    unseen = np.array([f"new {game} " for game in range(len(fixtures))], object)
+    found = [
+        (str(term.column), unseen, False)
+        for term in specification.terms
+        if not term.in_forecasts and term.has_levels
+    ]
+    for name in [*(needed := conditions(specification)), *filter(None, [specification.outcome.head_start])]:
         by_side = name in fitted.side_columns
         column = find(fixtures, name, specification.headers[name])
         if name not in needed:
@@ -117,10 +122,7 @@ def with_conditions[Kind: Log](
             )
         if column is None or column[1] != by_side:
             column = np.full(len(fixtures.side_sizes) if by_side else len(fixtures), np.nan), by_side
-        has_levels = any(
-            term.column == name and (isinstance(term, Latent) or "levels" in term.constants)
-            for term in specification.terms
-        )
+        has_levels = any(term.column == name and term.has_levels for term in specification.terms)
         seen = (fitted.side_columns if by_side else fitted.game_columns)[name]
         found.append((name, _spelled(name, column[0], seen, new) if has_levels else column[0], by_side))
     return with_columns(fixtures, found)

@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from foosrank_pp.model.specification import Specification
 from foosrank_pp.records.logs import Games, Log
-from foosrank_pp.records.scale import INTERVAL, NEWCOMER_RATING
-from foosrank_pp.specs.registry import LOGITS_PER_POINT
-from foosrank_pp.specs.specification import Specification
+from foosrank_pp.records.scale import INTERVAL, LOGITS_PER_POINT, NEWCOMER_RATING
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
 

@@ -19,7 +19,6 @@ from foosrank_pp.records.timeline import Label
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.results.fixtures import unplayed
 from foosrank_pp.results.prospects import Prospect
-from foosrank_pp.specs.terms import Latent
 from foosrank_pp.support.arrays import Floats
 
 # No name has a space at its end.
@@ -83,7 +82,7 @@ class Parts:
                 continue
             by_side = name in log.side_columns
             seen = (log.side_columns if by_side else log.game_columns)[name]
-            has_levels = any(isinstance(term, Latent) or "levels" in term.constants for term in terms)
+            has_levels = any(term.has_levels for term in terms)
             values = (
                 np.unique(pd.Series(levels_of(seen)).dropna().to_numpy(object)) if has_levels else _grid(seen)
             )
@@ -96,7 +95,7 @@ class Parts:
     def offsets(self) -> list[Offsets]:
         found, fit = [], self.fit
         for number, chain in enumerate(fit._design.chains):
-            if chain.term.keys in ("player and level", "pair"):
+            if chain.term.keys in ("player and level", "pair") and not chain.term.transient:
                 unseen = fit._playing_state([(number, [_STRANGERS[:2]])], fit._day(None))[1].item()
                 found.append(
                     Offsets(chain.term.column, chain.timeline.labels, fit.draws(chain.term.current), unseen)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import xarray as xr
 
+from foosrank_pp.model.design import Design
 from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.records.timeline import Label, period_start
@@ -15,7 +16,6 @@ from foosrank_pp.reference.likelihood import Likelihood
 from foosrank_pp.reference.predictors import Predictors, transition, weighted_sum
 from foosrank_pp.results.beliefs import Belief, Wanted, as_columns
 from foosrank_pp.results.prospects import Prospects
-from foosrank_pp.specs.design import Design
 from foosrank_pp.support.arrays import Floats, Integers
 
 
@@ -27,7 +27,7 @@ class Draw(NamedTuple):
     difference: Floats
     """With its sharpness; or each entrant's strength."""
     total: Floats | None
-    values: dict[str, float]
+    values: dict[str, Any]
 
 
 def _joined(group: Any) -> dict[str, Floats]:
@@ -107,9 +107,10 @@ class Posterior(Prospects):
                 (len(batch), games),
             )
             for draw, points in zip(batch, own, strict=True):
-                values = self.specification.fixed | {
+                values: dict[str, Any] = self.specification.fixed | {
                     name: float(self._whole[name][draw]) for name in self.specification.learned
                 }
+                values |= {name: self._whole[name][draw].astype(float) for name in self.specification.vectors}
                 rows = self._predictors.from_variables(
                     {name: draws[draw] for name, draws in self._whole.items()} | values
                 )
@@ -125,7 +126,7 @@ class Posterior(Prospects):
     def _own(self, fixtures: Log | None, draws: dict[str, Floats]) -> Any:
         if not self.specification.own_terms:
             return 0.0
-        from foosrank_pp.declarations.own import evaluate
+        from foosrank_pp.model.opaque import evaluate
 
         return evaluate(self.specification.own_terms, self.games, fixtures, draws)
 
@@ -135,6 +136,9 @@ class Posterior(Prospects):
     def _present(self, parts: Sequence[tuple[int, Integers]]) -> Belief:
         chains, columns = self._design.chains, []
         for chain, keys in parts:
+            if chains[chain].term.transient:
+                columns.append(np.zeros((len(self.draws("rating")), len(keys))))
+                continue
             drawn = self.draws(chains[chain].term.current)[:, keys].astype(float)
             if chain == 0:
                 # The declared variable is the whole of skill, of which the walk is what the rest leaves.

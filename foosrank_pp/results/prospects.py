@@ -11,18 +11,19 @@ import pandas as pd
 from scipy import sparse
 
 from foosrank_pp.forecasting.games import ending_for, spread_out
+from foosrank_pp.model.design import Design, Loadings, loadings, row_count, row_of_side
+from foosrank_pp.model.outcomes.base import Ending
+from foosrank_pp.model.parameters import Values
+from foosrank_pp.model.specification import Specification
 from foosrank_pp.reading import name_key, split_team
 from foosrank_pp.reading.table import cell_text
 from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.records.timeline import Label
 from foosrank_pp.reference.filters.fields import symmetric_root
-from foosrank_pp.reference.outcomes.base import Ending
-from foosrank_pp.reference.predictors import game_columns, sharpness, sharpness_columns, weighted_sum
+from foosrank_pp.reference.predictors import game_columns, sharpness, weighted_sum
 from foosrank_pp.results.beliefs import Belief, Beliefs, as_columns, side_by_side
 from foosrank_pp.results.fixtures import Given, unplayed, with_conditions, with_given, with_table
 from foosrank_pp.results.questions import Date, Team, members_of, unknown_player
-from foosrank_pp.specs.design import Design, Loadings, loadings, row_count, row_of_side
-from foosrank_pp.specs.specification import Specification, Values
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
 
@@ -80,7 +81,7 @@ class Prospects(Beliefs):
 
     def _outcome_values(self, fixtures: Log, day: int) -> dict[str, Any]:
         values = as_columns(self._values(day))
-        return {p.name: values[p.name] for p in self.specification.outcome_row.parameters if p.name in values}
+        return {p.name: values[p.name] for p in self.specification.outcome.parameters if p.name in values}
 
     def _own_points(self, fixtures: Log, day: int) -> Any:
         return 0.0
@@ -102,7 +103,7 @@ class Prospects(Beliefs):
         design, values = Design(fixtures, self.specification), as_columns(self._values(day))
         effects = [weighted_sum(game_columns(design, axis), values, rows) for axis in ("difference", "total")]
         effects[0] = effects[0] + (self._own_points(fixtures, day) if own_terms else 0.0)
-        factor = np.broadcast_to(sharpness(sharpness_columns(design), values), (len(state), rows))
+        factor = np.broadcast_to(sharpness(design, values), (len(state), rows))
         keys = [(chain, label) for chain, labels in wanted for label in labels]
         draws = (loads @ state.T).T + side_by_side(effects, len(state))
         return Prospect(draws, loads, noise, keys, factor, self._outcome_values(fixtures, day))
@@ -185,7 +186,7 @@ class Prospects(Beliefs):
     @cached_property
     def _started(self) -> dict[str, str]:
         """Those with a starting rating, whether or not they have played."""
-        return {name_key(name): name for name in self.specification.terms[0].constants.get("start_sds", ())}
+        return {name_key(name): name for name in self.specification.walk.start_sds}
 
     def _name(self, name: str, newcomers: bool | None = None) -> str:
         """As the log spells it. `newcomers` is None where the question has no use for them."""
@@ -205,5 +206,8 @@ class Prospects(Beliefs):
 
 
 def head_start_of(fixtures: Log, specification: Specification, game: int) -> tuple[float, float]:
-    given = Design(fixtures, specification).head_starts
-    return (0, 0) if given is None or not isinstance(fixtures, Games) else (given[0, game], given[1, game])
+    return (
+        specification.outcome.ending(fixtures).select(game).head_start
+        if isinstance(fixtures, Games)
+        else (0, 0)
+    )

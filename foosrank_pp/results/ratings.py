@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from foosrank_pp.model.design import Design, Loadings
 from foosrank_pp.records.logs import Log
 from foosrank_pp.records.scale import NEWCOMER_RATING, THURSTONE_BETA
 from foosrank_pp.reference.classical.methods import Tuning, trueskill_noise
@@ -15,7 +16,6 @@ from foosrank_pp.reference.filters.state import Filtered
 from foosrank_pp.results.beliefs import Belief, Wanted
 from foosrank_pp.results.leaderboard import TAILS, anchor_weights, board, on_scale
 from foosrank_pp.results.result import Result
-from foosrank_pp.specs.design import Design, Loadings
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
 

@@ -10,10 +10,14 @@ import numpy as np
 import pandas as pd
 
 from foosrank_pp.forecasting.games import Forecast, Matchup, ending_for, forecast, forecast_series, spread_out
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.inputs import anchor_in
+from foosrank_pp.model.model import Model
+from foosrank_pp.model.outcomes.base import Outcome
+from foosrank_pp.model.specification import Scale
 from foosrank_pp.reading.sources import Source
 from foosrank_pp.records.groups import group_of_player, separate_groups_warning
 from foosrank_pp.records.logs import TEAM_JOINER, Games
-from foosrank_pp.reference.outcomes import OUTCOMES, Outcome
 from foosrank_pp.reference.plackett_luce import place_chances
 from foosrank_pp.reference.predictors import game_columns, weighted_sum
 from foosrank_pp.results.competitions import Competitions
@@ -22,10 +26,6 @@ from foosrank_pp.results.leaderboard import on_scale
 from foosrank_pp.results.prospects import Prospects, head_start_of
 from foosrank_pp.results.questions import Date as Date
 from foosrank_pp.results.questions import Team, members_of
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.inputs import anchor_in
-from foosrank_pp.specs.model import Model
-from foosrank_pp.specs.specification import Scale
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
 
@@ -253,8 +253,7 @@ class Result(Prospects, Competitions):
 
     @property
     def _outcome(self) -> Outcome:
-        # Between two entrants, Plackett-Luce is Elo's curve.
-        return OUTCOMES.get(self.specification.outcome, OUTCOMES["logistic"])
+        return self.specification.outcome
 
     def _matchup(self, size_a: int, size_b: int) -> Matchup:
         names, day = [f"{number:09}" for number in range(size_a + size_b)], self._day(None)

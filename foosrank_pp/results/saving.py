@@ -1,7 +1,6 @@
 """A `Fit` to and from its netCDF file, which holds the draws, the games and every setting.
 
-The keys here are a stored format. Version 1 has no terms, counts or columns, and reads as having none. Before
-version 3, draws under Elo's curve were Davidson's.
+The keys here are a stored format. Version 1 has no terms, counts or columns, and reads as having none.
 """
 
 from pathlib import PureWindowsPath
@@ -11,13 +10,14 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.schema import from_json, to_json
+from foosrank_pp.model.upgrading import upgraded
 from foosrank_pp.records.logs import Column, Games, Log, Placings
 from foosrank_pp.results import trees
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.results.storage import write_tree
 from foosrank_pp.sampling.diagnostics import Diagnostics
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.specification import Specification
 from foosrank_pp.support.files import PathLike
 
 KIND, VERSION = "ratings", 3
@@ -95,7 +95,7 @@ def save(fit: Fit, path: PathLike) -> None:
         "notes": _without_folders(fit.notes, files),
         "warnings": _without_folders(fit.warnings, files),
         "failures": fit.failures,
-        "specification": fit.specification.to_json(),
+        "specification": to_json(fit.specification),
         "diagnostics": fit.diagnostics and vars(fit.diagnostics),
         "games": games
         | {name: _without_folders(games[name], files) for name in ("files", "notes", "warnings")},
@@ -104,10 +104,8 @@ def save(fit: Fit, path: PathLike) -> None:
 
 
 def from_saved(tree: xr.DataTree, header: dict[str, Any]) -> Fit:
-    saved = header["specification"]
-    if header["format_version"] < 3 and "draw_weight" in saved["parameters"]:
-        saved = saved | {"model": "davidson", "outcome": "davidson"}
-    design = Design(_log_from(tree["games"], header["games"]), Specification.from_json(saved))
+    read = from_json if header["format_version"] >= 3 else upgraded
+    design = Design(_log_from(tree["games"], header["games"]), read(header["specification"]))
     idata = tree.drop_nodes("games")
     idata.attrs = {}
     return Fit(

@@ -18,6 +18,8 @@ from foosrank_pp.support.interrupts import abrupt_interrupt
 
 FORMAT_VERSION = 3
 """The newest that any kind of fit has. A header states its own, or is at version 1."""
+# Earlier releases stored these under nutpie's names.
+_OLD_STATISTICS = {"logp": "lp", "depth": "tree_depth", "maxdepth_reached": "reached_max_treedepth"}
 _HEADER = "foosrank_pp"
 _HEAP_MARK = b"GCOL\x01\0\0\0"
 
@@ -89,4 +91,9 @@ def read_tree(path: PathLike) -> tuple[xr.DataTree, dict[str, Any]]:
                 f"{path} was saved by a newer foosrank-pp (format {header['format_version']}; "
                 f"this one reads up to {FORMAT_VERSION}). Upgrade to open it."
             )
-        return tree.load(), header
+        tree.load()
+    if "sample_stats" in tree.children:
+        stored = tree["sample_stats"].to_dataset()
+        old = {name: new for name, new in _OLD_STATISTICS.items() if name in stored}
+        tree["sample_stats"] = stored.drop_vars(old.values(), errors="ignore").rename(old)
+    return tree, header

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from foosrank_pp.model.design import Chain, Design
 from foosrank_pp.records.logs import Games
-from foosrank_pp.specs.design import Chain, Design
 from foosrank_pp.support.arrays import Floats, Integers
 
 _DERIVED = ("relative", "node_name", "node_date")
@@ -53,9 +53,10 @@ def in_design_order(tree: xr.DataTree, design: Design) -> xr.DataTree:
     stored, orders = tree["constant_data"], dict[str, Any]()
     for chain in design.chains:
         term, line, (key, day) = chain.term, chain.timeline, _label_names(chain)
-        names = [str(name) for name in tree["posterior"][term.key_dim].to_numpy()]
-        places = {name: place for place, name in enumerate(names)}
-        keys = np.array([places[name] for name in chain.key_names])
+        keys = np.arange(len(line.labels))
+        if not term.transient:
+            places = {str(name): at for at, name in enumerate(tree["posterior"][term.key_dim].to_numpy())}
+            keys = np.array([places[name] for name in chain.key_names])
         theirs, ours = (stored[day].to_numpy(), stored[key].to_numpy()), (line.day, keys[line.key])
         nodes = np.empty(len(line), np.int64)
         nodes[np.lexsort(ours)] = np.lexsort(theirs)

@@ -11,9 +11,9 @@ import pytensor.tensor as pt
 from pymc.initial_point import make_initial_point_expression
 from pytensor.graph.replace import graph_replace
 
-from foosrank_pp.backend.compiling import Density, compile_density
+from foosrank_pp.backend.compiling import Density, compile_density, require_continuous
 from foosrank_pp.backend.compiling import evaluate as evaluate
-from foosrank_pp.backend.kernels import Symbolic
+from foosrank_pp.model.symbols import Symbolic
 from foosrank_pp.sampling.trajectories import Stretch, stretch_position, unstretch_gradient
 from foosrank_pp.support.arrays import Floats
 
@@ -112,6 +112,7 @@ def initial_values(model: Any) -> dict[str, Floats]:
 
 def plain_target(model: Any) -> Target:
     """Any continuous PyMC model, in the coordinates in which it is declared."""
+    require_continuous(model)
     first = initial_values(model)
     position = pt.dvector("position")
     pieces, offset = {}, 0

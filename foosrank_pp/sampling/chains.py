@@ -22,8 +22,6 @@ _LONG_VARIABLE = 1000
 # Below this size a gradient is so quick that threads would only queue for the interpreter.
 _WORTH_THREADS = 1000
 _STARTS_TRIED = 100
-# Names that PyMC's own sampler gives, and ArviZ reads, for statistics that nutpie names otherwise.
-_ALIASES = {"lp": "logp", "tree_depth": "depth", "reached_max_treedepth": "maxdepth_reached"}
 
 type Tick = Callable[[], None]
 """Called by a chain after each draw. It raises CancelledError once the run is given up."""
@@ -144,7 +142,6 @@ def as_tree(
     )
     whole = {name: np.array([trace.draws[name] for trace in traces]) for name in names if name not in thinned}
     statistics = {name: np.array([trace.statistics[name] for trace in traces]) for name in first.statistics}
-    statistics |= {alias: statistics[name] for alias, name in _ALIASES.items()}
     groups = {
         "posterior": labelled(whole, ("chain", "draw"), index),
         "sample_stats": xr.Dataset({name: (("chain", "draw"), a) for name, a in statistics.items()}, index),

@@ -14,9 +14,13 @@ from pytensor import shared
 from pytensor.graph.replace import graph_replace
 from scipy.linalg import block_diag
 
-from foosrank_pp.declarations.build import declare, declare_with_predictors
-from foosrank_pp.declarations.ops import Symbolic
-from foosrank_pp.declarations.quick import sparse_product
+from foosrank_pp.backend.compiling import require_continuous
+from foosrank_pp.model.building import declare, declare_with_predictors
+from foosrank_pp.model.design import Chain, Design
+from foosrank_pp.model.ops import sparse_product
+from foosrank_pp.model.priors import Prior
+from foosrank_pp.model.specification import Specification
+from foosrank_pp.model.symbols import Symbolic
 from foosrank_pp.records.logs import Log
 from foosrank_pp.sampling.backend import (
     Target,
@@ -30,9 +34,6 @@ from foosrank_pp.sampling.pilot import Pilot as Pilot
 from foosrank_pp.sampling.pilot import is_coupled
 from foosrank_pp.sampling.stretching import stretched
 from foosrank_pp.sampling.whitening import whiten
-from foosrank_pp.specs.design import Chain, Design
-from foosrank_pp.specs.priors import Prior
-from foosrank_pp.specs.specification import Specification
 from foosrank_pp.support.arrays import Floats
 
 # So many numbers among a user's own variables are located and scaled beforehand; the warm-up scales the rest.
@@ -58,6 +59,7 @@ class Whitened:
     def __init__(self, log: Log, specification: Specification) -> None:
         self._log, design = log, Design(log, specification)
         self.model = model = declare_with_predictors(design, centred=True)[0]
+        require_continuous(model)
         self._position, self._size = pt.dvector("position"), len(specification.learned)
         self._values = {
             model.rvs_to_values[model[name]]: self._position[i]
@@ -126,7 +128,7 @@ class Whitened:
             return values
 
         walk, *rest = in_skill = [chain for chain in chains if chain.term.predictor == "skill"]
-        for chain in chains[len(in_skill) :]:
+        for chain in (chain for chain in chains[len(in_skill) :] if not chain.term.transient):
             values = whitened(chain, self._pilot(chain, "linear"))
             if is_coupled(chain):
                 values = self._product(chain, "rotation", values, values)
@@ -141,6 +143,9 @@ class Whitened:
             self._settle(chain, values)
             skill += values
         self._settle(walk, skill)
+        for chain in (chain for chain in chains if chain.term.transient):
+            linear = self._pilot(chain, "linear")
+            self._settle(chain, whitened(chain, linear - self._product(chain, "coupling", skill, linear)))
         return sum(jacobians)
 
     def unstretched(self, log: Log, pilot: Pilot) -> Target:
@@ -163,7 +168,7 @@ class Whitened:
         if len(self._own_start):
             centre, own = locate(target, origin, self._own_start)
             origin, covariance = np.concatenate([origin, centre]), block_diag(covariance, own)
-        return stretched(target, origin, covariance, stiff=estimate.specification.has_own_code)
+        return stretched(target, origin, covariance, stiff=estimate.specification.is_opaque)
 
 
 def whitened_target(log: Log, pilot: Pilot) -> Target:

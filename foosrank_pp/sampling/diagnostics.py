@@ -7,8 +7,8 @@ from itertools import product
 import numpy as np
 import xarray as xr
 
-from foosrank_pp.specs.specification import Specification
-from foosrank_pp.specs.terms import Latent
+from foosrank_pp.model.specification import Specification
+from foosrank_pp.model.terms.base import Latent
 from foosrank_pp.support.arrays import Floats, Integers
 
 MAX_RHAT = 1.01
@@ -59,7 +59,8 @@ def monitored(names: Iterable[str], specification: Specification) -> list[str]:
     skill."""
     parts = {term.current for term in specification.terms_of(Latent, "skill")[1:]}
     whole = {term.variable for term in specification.terms_of(Latent)}
-    return [name for name in names if name not in {*parts, *whole, "relative"}]
+    raw = {f"{name}_raw" for name in specification.vectors}
+    return [name for name in names if name not in {*parts, *whole, "relative", *raw}]
 
 
 def _columns(tree: xr.DataTree, names: Iterable[str]) -> tuple[Floats, list[str]]:
@@ -112,7 +113,7 @@ def diagnose(tree: xr.DataTree, names: Iterable[str], *, screening: bool = False
         min_ess_bulk=float(np.min(bulk)),
         min_ess_tail=float(np.min(array_stats.ess(draws, method="tail", prob=(0.05, 0.95)))),
         divergences=int(statistics["diverging"].sum()),
-        share_at_max_depth=float(statistics["maxdepth_reached"].mean()),
+        share_at_max_depth=float(statistics["reached_max_treedepth"].mean()),
         min_bfmi=float(np.min(array_stats.bfmi(statistics["energy"].to_numpy()))),
         slowest=labels[chosen[np.argmin(bulk)]],
     )

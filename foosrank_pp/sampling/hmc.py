@@ -57,17 +57,19 @@ class _State:
 
 
 class _Transition(NamedTuple):
+    """Under the names that PyMC gives and ArviZ reads."""
+
     diverging: bool
-    depth: int
+    tree_depth: int
     """How often the number of steps was doubled."""
-    maxdepth_reached: bool
+    reached_max_treedepth: bool
     n_steps: int
     """Gradients taken."""
     step_size: float
     energy: float
     energy_error: float
     acceptance_rate: float
-    logp: float
+    lp: float
 
 
 @cache
@@ -124,14 +126,14 @@ class _Chain:
         self.state = end if accepted else start
         return _Transition(
             diverging=error > _DIVERGENT,
-            depth=depth,
-            maxdepth_reached=depth == _MOST_HALVINGS,
+            tree_depth=depth,
+            reached_max_treedepth=depth == _MOST_HALVINGS,
             n_steps=2 * taken,
             step_size=length / (steps << depth),
             energy=self.state.energy,
             energy_error=error,
             acceptance_rate=float(accepted) if depth else chance,
-            logp=self.state.logp,
+            lp=self.state.logp,
         )
 
 
@@ -154,7 +156,7 @@ def _adapt(
     for draw in range(draws):
         transitions.append(moved := chain.move(tuning))
         step = tuning.step_size * math.exp(
-            gain * (moved.acceptance_rate * (moved.depth == 0) - accept) / (1 + draw / 10)
+            gain * (moved.acceptance_rate * (moved.tree_depth == 0) - accept) / (1 + draw / 10)
         )
         tuning = replace(tuning, step_size=min(max(step, _LENGTH / _MOST_STEPS), _LENGTH))
         log_steps.append(math.log(tuning.step_size))

@@ -1,8 +1,8 @@
 """The games as Gaussian evidence on each chain, taken at the reference's posterior mode.
 
 Chains are whitened one after another, each given those before it: first the terms that are no part of skill,
-then the walk, then the rest of skill. A chain's evidence must therefore allow for the doubt about those
-after.
+then the walk, then the rest of skill, then any cluster's offsets. A chain's evidence must therefore allow for
+the doubt about those after.
 """
 
 from dataclasses import dataclass
@@ -11,14 +11,14 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from foosrank_pp.declarations.ops import running_sum
+from foosrank_pp.model.design import Chain, Design
+from foosrank_pp.model.ops import running_sum
 from foosrank_pp.records.logs import Log
 from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.reference.learning.estimate import Estimate
 from foosrank_pp.reference.smoother import skyline
 from foosrank_pp.reference.smoother.newton import Approximation, Smoother
 from foosrank_pp.reference.smoother.unknowns import Unknowns
-from foosrank_pp.specs.design import Chain, Design
 from foosrank_pp.support.arrays import Floats
 
 type Arrays = dict[str, Any]
@@ -26,7 +26,7 @@ type Arrays = dict[str, Any]
 
 def is_coupled(chain: Chain) -> bool:
     """Whether it holds players' own offsets, which their games tie to each other and to their skill."""
-    return chain.term.keys == "player and level" and chain.term.period is None
+    return chain.term.keys == "player and level" and chain.term.static and not chain.term.transient
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +55,19 @@ class Pilot:
                 "precision": precisions[number],
                 "linear": precisions[number] * centres[number] + slopes[number],
             }
-            if is_coupled(chain):
+            if is_coupled(chain) or chain.term.transient:
                 cross = sparse.coo_array(matrices[0].T @ (curvature @ matrices[number]))
                 own = unknowns.design.skill.key[cross.row] == chain.uses.player[chain.timeline.key[cross.col]]
                 coupling = sparse.coo_array((cross.data[own], (cross.row[own], cross.col[own])), cross.shape)
+            if chain.term.transient:
+                precisions[0] = precisions[0] - coupling.power(2) @ (
+                    1 / (precisions[number] + 1 / smoother.variance[unknowns.index[number]])
+                )
+                found["linear"] += coupling.T @ (
+                    centres[0] + NEWCOMER_RATING + unknowns.predictors.trend(estimate.values)
+                )
+                found |= _entries("coupling", sparse.coo_array(coupling.T))
+            elif is_coupled(chain):
                 pulled += coupling @ centres[number]
                 found = _rotated(smoother, mode, number) | _entries("coupling", coupling)
             evidence[chain.term.variable] = found | {"levels": chain.timeline.level_starts}

@@ -13,7 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from foosrank_pp.backend.kernels import Kernel, Symbolic
+from foosrank_pp.model.kernels import Kernel
+from foosrank_pp.model.symbols import Symbolic
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.jit import jit
 from foosrank_pp.support.logarithms import sum_of_logs

@@ -7,8 +7,8 @@ import pytest
 
 import foosrank_pp as fr
 from foosrank_pp.checks.convergence import convergence_checks
-from foosrank_pp.declarations import build as declaring
-from foosrank_pp.declarations.outcomes import race
+from foosrank_pp.model import build as declaring
+from foosrank_pp.model.outcomes import race
 
 
 def failures(checks):
@@ -111,8 +111,11 @@ def test_predictive_checks_notice_games_closer_than_the_model_allows():
     fit = fr.fit(close, "foosrank", engine="laplace", seed=1)
     checks = fr.check(fit)
     assert {"losers_scores", "forecast_bands"} <= failures(checks)
-    assert [check.name for check in checks if not (check.ok or check.advice)] == ["against_results"]
-    assert 'model="glicko"' in fit.warnings[0]
+    assert [check.name for check in checks if not (check.ok or check.advice)] == [
+        "total_scores",
+        "against_results",
+    ]
+    assert 'model="glicko"' in fit.failures[0]
 
 
 def test_prior_sensitivity_notices_a_spread_learned_from_two_games(league_fit):

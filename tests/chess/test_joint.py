@@ -17,7 +17,7 @@ from foosrank_pp.chess.joint import of_players_in, results_of
 from foosrank_pp.chess.posterior.table import tabulate
 from foosrank_pp.chess.reference.human import GameEvidence
 from foosrank_pp.cli.chess import chess_app
-from foosrank_pp.specs.chess_defaults import elo_tags
+from foosrank_pp.model.chess_defaults import elo_tags
 from foosrank_pp.support.errors import InputError
 
 

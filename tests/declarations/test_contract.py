@@ -11,29 +11,26 @@ from scipy.special import logsumexp
 from scipy.stats import poisson
 
 import foosrank_pp as fr
-from foosrank_pp.declarations.build import declare
+from foosrank_pp.model.building import declare
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.outcomes.built_in import MODELS
 from foosrank_pp.records.timeline import Timeline
 from foosrank_pp.reference.likelihood import Likelihood
-from foosrank_pp.reference.outcomes import OUTCOMES
-from foosrank_pp.reference.outcomes.base import Ending
 from foosrank_pp.reference.predictors import Predictors
 from foosrank_pp.sampling.backend import evaluate
 from foosrank_pp.sampling.hmc import Hmc
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.outcome_rows import OUTCOME_ROWS
-from foosrank_pp.specs.registry import MODELS
 
-TWO_SIDED = [name for name, row in MODELS.items() if row.outcome != "placings"]
+TWO_SIDED = [name for name, row in MODELS.items() if name != "placings"]
 
 
 def simulated(name):
-    draws = {"draw_probability": 0.2} if OUTCOME_ROWS[MODELS[name].outcome].draw_parameter else {}
+    draws = {"draw_probability": 0.2} if MODELS[name].outcome.draw_parameter else {}
     games = 120 if name == "placings" else 360
     return fr.simulate(name, players=10, games=games, days=70, doubles=0.3, field=4, seed=4, **draws)
 
 
-# Each model takes its own compiling. Three differ from glicko by a link or a term alone, and margin is slow.
-STUDIED = ("bradley-terry", "thurstone", "davidson", "margin")
+# Each model takes its own compiling. Four differ from glicko by a link or a term alone, and margin is slow.
+STUDIED = ("bradley-terry", "thurstone", "davidson", "graded", "margin")
 
 
 @pytest.fixture(
@@ -118,10 +115,11 @@ def test_a_scoring_trend_is_declared_as_documented():
     ],
 )
 def test_outcomes_sum_to_one_and_to_the_forecasts(name, rules):
-    row = OUTCOME_ROWS[MODELS[name].outcome]
+    row = MODELS[name].outcome
     outcomes = {
         "score": np.array(list(itertools.product(range(70), repeat=2))),
         "margin": np.arange(-300, 301),
+        "grade": np.arange(-2, 3),
     }.get(row.observes, np.array([1, 0, -1]))
     settings = {"drift": 0, "scoring": (), **rules} | (
         {"draw_probability": 0.2} if row.draw_parameter else {}
@@ -135,17 +133,17 @@ def test_outcomes_sum_to_one_and_to_the_forecasts(name, rules):
     assert logsumexp(logs) == pytest.approx(0, abs=1e-9)
 
     ending, outcome = (
-        replace(Ending.of(Design(log, specification)).select(0), head_start=given),
-        OUTCOMES[row.name],
+        replace(specification.outcome.ending(log).select(0), head_start=given),
+        specification.outcome,
     )
-    results = np.sign(outcomes @ [1, -1] if outcome.scored else outcomes)
+    results = np.sign(outcomes @ [1, -1] if outcomes.ndim == 2 else outcomes)
     expected = [np.exp(logs[results == result]).sum() for result in (1, 0, -1)]
     np.testing.assert_allclose(outcome.results(np.array([250.0]), values, ending)[:, 0], expected, atol=1e-9)
     x, y, chances = outcome.scores(np.array([250.0]), values, ending)
     np.testing.assert_allclose(
         chances[np.maximum(x, y) < 70], np.exp(logs[(70 * x + y)[np.maximum(x, y) < 70]]), atol=1e-9
     )
-    assert chances.sum() == pytest.approx(float(outcome.scored), abs=1e-6)
+    assert chances.sum() == pytest.approx(float(outcomes.ndim == 2), abs=1e-6)
 
 
 def test_finishing_orders_sum_to_one_and_a_tie_sums_its_orders():
@@ -167,6 +165,7 @@ def test_swapping_the_sides_changes_no_likelihood(name):
     swapped = fr.read(
         frame.assign(side_a=frame.side_b, side_b=frame.side_a, score_a=frame.score_b, score_b=frame.score_a)
     )
+    swapped = replace(swapped, game_columns={column: -grade for column, grade in log.game_columns.items()})
     specification = planned(name, log)
     _, skill = random_skills(log, specification)
     np.testing.assert_allclose(

@@ -1,8 +1,6 @@
 """One contract for every term: its declaration and its twin are the same model."""
 
 import re
-import sys
-import types
 from functools import cache
 from pathlib import Path
 
@@ -12,17 +10,21 @@ import pytest
 from pymc.model.transform.conditioning import remove_value_transforms
 
 import foosrank_pp as fr
-from foosrank_pp.declarations.build import declare
+from foosrank_pp.model import planning, schema
+from foosrank_pp.model.building import declare
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.terms.base import Effect, Latent, Measurement, Sharpness
+from foosrank_pp.model.terms.built_in import KINDS, TERMS
 from foosrank_pp.reference.gradient import gradient
 from foosrank_pp.reference.predictors import Predictors
 from foosrank_pp.reference.smoother.unknowns import Unknowns
-from foosrank_pp.reference.terms import twin
-from foosrank_pp.specs import planning, registry
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.registry import PARAMETERS, TERMS
-from foosrank_pp.specs.terms import Latent, Measurement
-from tests.declarations.cases import CASES, league, planned
+from tests.declarations.cases import CASES, league_for, planned
 
+REVERSALS = {
+    Measurement: ("gaussian", lambda rows: rows * [[1], [-1], [1]]),
+    Sharpness: ("factor", lambda factors: 2 - factors),
+    Effect: ("columns", lambda columns: [-column for column in columns]),
+}
 PACKAGE = Path(fr.__file__).parent
 
 
@@ -36,12 +38,18 @@ def declared(case):
     for chain in Design(plan.log, plan.specification).chains:
         centres = rng.normal(1500 * (chain.term.variable == "skill"), 150, len(chain.timeline.labels))
         point[chain.term.variable] = rng.normal(centres[chain.timeline.key], 20)
+    raw = {
+        f"{name}_raw": rng.normal(size=len(mean)) for name, (mean, _) in plan.specification.vectors.items()
+    }
     model = remove_value_transforms(declare(plan.log, plan.specification, centred=True))
-    logp, inputs = model.logp(), model.value_vars
+    # The twin takes a term's vectors as given, so their own prior is left out.
+    logp, inputs = model.logp([rv for rv in model.basic_RVs if rv.name not in raw]), model.value_vars
+    for name in plan.specification.vectors:
+        point[name] = model[name].eval({model[f"{name}_raw"]: raw[f"{name}_raw"]}, mode="FAST_COMPILE")
     at = pytensor.function(
         inputs, [logp, *pytensor.grad(logp, inputs)], mode=pytensor.compile.mode.Mode("py", None)
     )
-    density, *slopes = at(*(point[value.name] for value in inputs))
+    density, *slopes = at(*((point | raw)[value.name] for value in inputs))
     return point, density, dict(zip((value.name for value in inputs), slopes, strict=True))
 
 
@@ -53,16 +61,20 @@ def twin_density(case, point):
 
 def test_the_cases_cover_every_term_and_parameter():
     specifications = [planned(case).specification for case in CASES]
-    kinds = {term.kind for specification in specifications for term in specification.terms}
-    for side in ("declarations", "reference"):
-        assert kinds == {path.stem for path in (PACKAGE / side / "terms").glob("[a-z]*.py")}
+    assert {type(term) for specification in specifications for term in specification.terms} == set(KINDS)
     assert {term.name for term in TERMS} < {term.name for s in specifications for term in s.terms}
-    assert set(PARAMETERS) < {name for specification in specifications for name in specification.parameters}
+    assert {p.name for term in TERMS for p in term.parameters} < {
+        name for specification in specifications for name in specification.parameters
+    }
 
 
 def test_few_files_know_a_term_by_name():
-    naming = [path for path in PACKAGE.rglob("*.py") if re.search(r"\brust\b", path.read_text("utf-8"))]
-    assert len(naming) <= 5, naming
+    naming = [
+        path.name
+        for path in PACKAGE.rglob("*.py")
+        if re.search(r"\brust\b|\bRust\(", path.read_text("utf-8"))
+    ]
+    assert sorted(naming) == ["built_in.py", "rust.py", "upgrading.py"]
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -74,7 +86,7 @@ def test_the_declared_density_equals_the_twins(case):
 @pytest.mark.parametrize("case", CASES)
 def test_gradients_are_right(case):
     (point, _, slopes), plan, rng = declared(case), planned(case), np.random.default_rng(1)
-    for name, value in point.items():
+    for name, value in ((name, value) for name, value in point.items() if name in slopes):
         move = 1e-5 * (rng.normal(size=len(value)) * 30 if np.ndim(value) else value)
         above, below = (twin_density(case, point | {name: value + sign * move}) for sign in (1, -1))
         assert np.sum(slopes[name] * move) == pytest.approx((above - below) / 2, rel=1e-5, abs=1e-10), name
@@ -99,22 +111,18 @@ def test_a_reversed_sign_in_any_one_term_is_caught(case, monkeypatch):
                     "matrices",
                     [-matrix if chain.term is term else matrix for matrix, chain in pairs],
                 )
-            elif isinstance(term, Measurement):
-                right = twin(term).gaussian
-                patch.setattr(
-                    twin(term), "gaussian", lambda *given, right=right: right(*given) * [[1], [-1], [1]]
-                )
             else:
-                right = twin(term).columns
-                patch.setattr(
-                    twin(term), "columns", lambda *given, right=right: [-column for column in right(*given)]
+                name, reverse = next(how for kind, how in REVERSALS.items() if isinstance(term, kind))
+                right = getattr(term, name)
+                patch.setitem(
+                    vars(term), name, lambda *given, right=right, reverse=reverse: reverse(right(*given))
                 )
             assert abs(twin_density(case, point) - density) > 1e-3, term.name
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_a_fit_survives_saving(case, tmp_path):
-    model, log = league(CASES[case])
+    model, log = league_for(case)
     fit = fr.fit(log, model, engine="laplace", draws=10, seed=1)
     fit.save(tmp_path / "fit.nc")
     loaded = fr.load(tmp_path / "fit.nc")
@@ -135,12 +143,10 @@ def test_a_fit_survives_saving(case, tmp_path):
 
 def test_the_manuals_worked_example_adds_a_term(monkeypatch, tmp_path):
     page = (PACKAGE.parent / "docs" / "architecture.md").read_text(encoding="utf-8")
-    *files, row = re.findall(r"^```py\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
-    for side, source in zip(("declarations", "reference"), files, strict=True):
-        module = types.ModuleType(f"foosrank_pp.{side}.terms.nerves")
-        exec(source, vars(module))
-        monkeypatch.setitem(sys.modules, module.__name__, module)
-    monkeypatch.setattr(planning, "TERMS", (*TERMS, eval(row, vars(registry))))
+    (source,) = re.findall(r"^```py\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+    exec(source, made := {"__name__": "foosrank_pp.model.terms.nerves"})
+    monkeypatch.setattr(planning, "TERMS", (*TERMS, made["Nerves"]()))
+    monkeypatch.setitem(schema._KINDS, "nerves", made["Nerves"])
     monkeypatch.setitem(CASES, "nerves", {"name": "glicko", "priors": {"nerves": "Normal(0, 80)"}})
     assert "nerves" in planned("nerves").specification.learned
     assert "nerves" in fr.Model().plan(fr.example()).specification.optional

@@ -71,9 +71,10 @@ def test_no_draws_are_forecast_where_ties_are_settled():
         assert fr.rate(league(kind, 1, games=400)).predict("P1", "P2").p_draw < 0.01
 
 
-def test_a_named_model_that_misleads_is_warned_of_and_fails_its_check():
-    fit = fr.fit(league("pinball", 1, games=200), "goals", engine="laplace", draws=100, seed=1)
-    assert 'Use `model="glicko"`' in fit.warnings[-1]
+def test_a_named_model_that_misleads_fails():
+    with pytest.warns(fr.ConvergenceWarning):
+        fit = fr.fit(league("pinball", 1, games=200), "goals", engine="laplace", draws=100, seed=1)
+    assert 'Use `model="glicko"`' in fit.failures[0]
     assert "against_results" in {check.name for check in fr.check(fit, advice=False) if not check.ok}
     assert fit.predict("P1", "P2").scores.empty
 

@@ -58,7 +58,8 @@ def test_a_side_effect_is_refused_where_the_winner_comes_first():
 
 
 def test_true_dynamics_and_effects_are_found_and_recovered():
-    truth = fr.simulate(players=40, games=4000, days=400, dynamics=("growth",), side_effect=True, seed=1)
+    # All begin together, and so with some experience, which leaves less of the growth to be seen.
+    truth = fr.simulate(players=40, games=4000, days=400, priors={"growth": 120}, side_effect=True, seed=1)
     found = fr.fit(truth.games, engine="laplace", period="week", seed=1).parameters()
     assert {"growth", "side"} <= set(found.index)
     assert "form" not in found.index

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import foosrank_pp as fr
+from foosrank_pp.model.design import Design
 from foosrank_pp.reference.learning.refining import refine
 from foosrank_pp.reference.learning.selection import learn
 from foosrank_pp.reference.smoother import laplace, skyline
 from foosrank_pp.reference.smoother.newton import Smoother
 from foosrank_pp.reference.smoother.unknowns import Unknowns
-from foosrank_pp.specs.design import Design
 
 DYNAMICS = {"dynamics": ("form", "growth")}
 

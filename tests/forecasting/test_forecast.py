@@ -120,7 +120,9 @@ def test_results_match_their_link(name):
         # Between equals, a fifth of a standard normal lies within 0.25335 of zero.
         win, loss = ndtr(lead / 315.0892 - 0.25335), ndtr(-lead / 315.0892 - 0.25335)
     else:
-        win, loss = (odds / (odds + 0.5 + 1 / odds) for odds in (10 ** (lead / 800), 10 ** (-lead / 800)))
+        p = 1 / (1 + 10 ** (-lead / 400))
+        draw = 4 * p * (1 - p) / (1 + np.sqrt((2 * p - 1) ** 2 + 16 * p * (1 - p) / 0.5**2))
+        win, loss = p - draw / 2, 1 - p - draw / 2
     expected = [win.mean(), 1 - win.mean() - loss.mean(), loss.mean()]
     assert chances(rated.predict("Arlo", "Dara")) == pytest.approx(expected, abs=0.002)
 
@@ -137,7 +139,7 @@ def test_elo_forecasts_from_ratings_but_compares_with_their_errors():
     rated = result("elo")
     table = rated.leaderboard().set_index("player").loc[["Arlo", "Bina"]]
     gap, forecast = table["rating"] @ [1, -1], rated.predict("Arlo", "Bina")
-    assert forecast.p_a / forecast.p_b == pytest.approx(10 ** (gap / 400))
+    assert forecast.p_a + forecast.p_draw / 2 == pytest.approx(1 / (1 + 10 ** (-gap / 400)))
     assert rated.chance_better("Arlo", "Bina") == pytest.approx(ndtr(gap / np.hypot(*table["sd"])), abs=1e-3)
 
 

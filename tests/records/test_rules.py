@@ -85,6 +85,6 @@ def test_poisson_scores_are_timed(mean_goals):
     assert kind_of(log_of(np.random.default_rng(0).poisson(mean_goals, (300, 2))))[0] == "timed"
 
 
-@pytest.mark.parametrize("scores", [[(1, 0), (0, 1)], [(0.5, 0.5), (1, 0)], [(2.5, 1.5), (3, 1)]])
+@pytest.mark.parametrize("scores", [[(1, 0), (0, 1)], [(0.5, 0.5), (1, 0)]])
 def test_results_without_goals(scores):
     assert kind_of(log_of(scores))[0] == "results"

@@ -8,10 +8,10 @@ from scipy.special import expit, gammaln, log_expit, log_ndtr, logsumexp, softma
 from scipy.stats import nbinom, poisson
 
 import foosrank_pp as fr
+from foosrank_pp.model.outcomes.base import Ending
+from foosrank_pp.model.outcomes.built_in import OUTCOMES
+from foosrank_pp.model.outcomes.quadrature import EXACT, ROUGH
 from foosrank_pp.reference.observations import each_game
-from foosrank_pp.reference.outcomes import OUTCOMES
-from foosrank_pp.reference.outcomes.base import Ending
-from foosrank_pp.reference.quadrature import EXACT, ROUGH
 
 MEANS = st.one_of(st.floats(-1000, 1000), st.floats(-30_000, 30_000))
 SDS = st.floats(1, 3000)
@@ -35,7 +35,7 @@ def brute_force(log_likelihood, mean, sd):
 def of_difference(outcome, mean, variance, arguments, power=1.0, step=EXACT):
     padded = (*arguments, 0, 0, 0)[:5]
     value, slope, _, curvature, _, _ = OUTCOMES[outcome].evidence(
-        mean, 0, variance, 0, 0, *padded, power, step
+        padded, mean, 0, variance, 0, 0, power, step
     )
     return value, slope, curvature
 
@@ -108,6 +108,21 @@ def test_the_expected_score_is_elos_however_many_games_are_drawn(lead, weight):
     assert draw**2 == pytest.approx(weight**2 * win * loss)
 
 
+@given(st.floats(-2000, 2000), st.floats(1, 600), st.integers(-2, 2), st.floats(0.01, 1.2), st.floats(0.1, 3))
+def test_grades_are_an_ordered_logit_on_elos_scale(mean, sd, grade, tie, gap):
+    cuts, leads = np.array([-1e4, -tie - gap, -tie, tie, tie + gap, 1e4]), np.linspace(-150, 150, 600_001)
+    # By search: the difference at which Elo's curve gives each lead's expected result.
+    logs = [np.logaddexp(log_expit(sign * leads - tie), log_expit(sign * leads + tie)) for sign in (1, -1)]
+    differences = (logs[0] - logs[1]) * 400 / np.log(10)
+    low, high = cuts[grade + 2 : grade + 4]
+
+    def log_likelihood(d):
+        lead = np.interp(d, differences, leads)
+        return log_expit(lead - low) + log_expit(high - lead) + np.log(-np.expm1(low - high))
+
+    assert_update("graded", (low, high, 2 * np.cosh(tie)), log_likelihood, mean, sd)
+
+
 @given(MEANS, SDS, RESULTS, st.sampled_from([1e-3, 0.3, 40, 900]))
 def test_probit(mean, sd, result, margin):
     def log_likelihood(d):
@@ -157,7 +172,7 @@ def test_goals_with_a_total_a_sharpness_and_a_second_measurement(prior, x, y, di
         np.array([d, t]),
         np.array([[sd_d**2, lean * sd_d * sd_t], [lean * sd_d * sd_t, sd_t**2]]),
     )
-    row = np.array([[x, y, 1.4, dispersion, ties, 1.0, factor, precision, 100 * precision]])
+    row = np.array([[1.0, factor, precision, 100 * precision, x, y, 1.4, dispersion, ties]])
     moments = np.array([[d, t, *covariance[np.triu_indices(2)]]]).T.copy()
     _, *slope, dd, dt, tt = each_game(OUTCOMES["goals"].evidence, moments, row)[:, 0]
     standard = np.mgrid[-7:7:71j, -7:7:71j].reshape(2, -1)

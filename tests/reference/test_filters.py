@@ -1,5 +1,7 @@
 """The compiled filters against a plain dense Kalman filter."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -105,7 +107,8 @@ def dense_pass(log, values, seats):
 def filter_of(log, model, values):
     dynamics = tuple(name for name in ("form", "growth", "rust") if name in values)
     specification = fr.Model(model, dynamics=dynamics, side_effect="side" in values).plan(log).specification
-    return Filter.of(log, specification.without({"short_handed"} - set(values)))
+    beginners = tuple(term.changed(experience={}) for term in specification.terms)
+    return Filter.of(log, replace(specification, terms=beginners).without({"short_handed"} - set(values)))
 
 
 @pytest.mark.parametrize("values", [WALK, EVERYTHING], ids=["walk", "everything"])

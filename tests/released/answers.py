@@ -4,6 +4,7 @@ An answer is a dict of columns. Where the released code simulates noise, a colum
 and sd over reseedings of that noise; every other column is recorded as it is.
 """
 
+import warnings
 from functools import cache, partial
 from unittest import mock
 
@@ -157,8 +158,10 @@ POINT = {
 
 
 def built(name):
-    static = {"drift": 0} if name == "bradley-terry" else {}
-    return fr.Model(**MODELS[name] | {"name": saved(name).model} | static).build(saved(name).games)
+    if name in ("mcmc", "laplace"):
+        return fr.Model(**MODELS[name]).build(saved(name).games)
+    with warnings.catch_warnings(action="ignore"):  # That a Laplace fit holds few whole draws.
+        return saved(name).build()
 
 
 def log_density(name):

@@ -87,7 +87,8 @@ def test_the_order_in_which_nodes_are_stored_does_not_matter(name, tmp_path):
 
 def test_the_corrected_answers_differ_from_the_released_by_the_scoring_trend_alone():
     fit = answers.saved("goals")
-    timeless = replace(fit, specification=replace(fit.specification, span=(0, 0)))
+    terms = tuple(term.changed(span=(0, 0)) for term in fit.specification.terms)
+    timeless = replace(fit, specification=replace(fit.specification, terms=terms))
     corrected = {
         question: a for question, a in RELEASED["fit goals"].items() if is_corrected("fit goals", question)
     }
@@ -105,7 +106,7 @@ def test_an_online_method_gives_the_released_ratings(case):
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_a_built_model_has_the_released_log_density(name):
+def test_a_saved_fits_model_has_the_released_log_density(name):
     found = answers.log_density(name)
     for part, wanted in RELEASED["log density"][name].items():
         assert found[part] == pytest.approx(wanted, rel=1e-9), part

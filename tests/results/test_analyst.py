@@ -8,7 +8,6 @@ import pymc as pm
 import pytest
 
 import foosrank_pp as fr
-from foosrank_pp.specs.model import ModelSettings
 
 
 def rest_days(games):
@@ -125,7 +124,6 @@ def test_fits_and_models_are_compared(league_fit):
 
 def test_settings_show_in_help_and_a_fit_prints_its_formula(league_fit):
     settings = set(fr.Model.__dataclass_fields__) - {"name"}
-    assert settings == set(ModelSettings.__annotations__)
     assert all(
         name in pydoc.render_doc(work) for name in settings for work in (fr.fit, fr.compare, fr.backtest)
     )

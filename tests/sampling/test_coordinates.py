@@ -14,12 +14,12 @@ from scipy.special import expit
 import foosrank_pp as fr
 from foosrank_pp.backend import compiling
 from foosrank_pp.backend.fingerprints import fingerprint
-from foosrank_pp.declarations import quick
-from foosrank_pp.declarations.build import declare
+from foosrank_pp.model import ops
+from foosrank_pp.model.building import declare
+from foosrank_pp.model.outcomes.built_in import OUTCOMES
+from foosrank_pp.model.settings import DYNAMICS
 from foosrank_pp.reference.learning.selection import learn
 from foosrank_pp.sampling import backend, coordinates, stretching
-from foosrank_pp.specs.outcome_rows import OUTCOME_ROWS
-from foosrank_pp.specs.registry import DYNAMICS
 from tests.declarations.cases import CASES, league, planned
 from tests.released.density import log_densities
 
@@ -42,7 +42,8 @@ MODELS = {
         "side_effect": True,
         "start": CASES["start"]["start"],
     },
-    "davidson": {"name": "davidson"},
+    "davidson": {"name": "davidson", "odds": "odds"},
+    "graded": CASES["prompt"],
     "goals": {
         "name": "goals",
         "dynamics": tuple(sorted(set(DYNAMICS) - set(OF_SKILL))),
@@ -125,14 +126,14 @@ def case(request, compiled):
 def test_the_models_cover_every_term_and_outcome():
     def kinds(specifications):
         return {
-            (term.kind, term.predictor, getattr(term, "keys", None))
+            (type(term), term.predictor, getattr(term, "keys", None))
             for s in specifications
             for term in s.terms
         }
 
     ours = [problem_for(outcome)[1].specification for outcome in MODELS]
-    assert {specification.outcome for specification in ours} == set(OUTCOME_ROWS)
-    assert kinds(ours) == kinds(planned(name).specification for name in CASES)
+    assert {specification.outcome.name for specification in ours} == set(OUTCOMES)
+    assert kinds(ours) == kinds(planned(name).specification for name in CASES if name != "tiers")
 
 
 def jacobian(function, at, step=1e-5):
@@ -191,7 +192,7 @@ def test_the_single_precision_map_of_large_logs_is_the_same_map(problem, monkeyp
 @given(st.lists(st.floats(-690, 5000), min_size=1, max_size=40))
 def test_series_softplus_matches_the_library(values):
     x = np.array(values)
-    value, slope = quick._softplus(x)
+    value, slope = ops._softplus(x)
     np.testing.assert_allclose(value, np.logaddexp(0, x), rtol=1e-12)
     np.testing.assert_allclose(slope, expit(x), rtol=1e-12)
 

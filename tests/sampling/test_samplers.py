@@ -10,7 +10,7 @@ import pytensor.tensor as pt
 import pytest
 from scipy import stats
 
-from foosrank_pp.backend.kernels import Kernel
+from foosrank_pp.model.kernels import Kernel
 from foosrank_pp.sampling import hmc
 from foosrank_pp.sampling.backend import compile_posterior
 from foosrank_pp.sampling.chains import Trace, as_tree
@@ -55,7 +55,7 @@ def test_a_move_keeps_the_distribution_even_where_it_must_halve_its_step():
     for at in starts:
         logp, gradient = target.logp_and_gradient(at)
         chain.state = replace(chain.state, at=at, logp=logp, gradient=gradient)
-        depths += [chain.move(tuning).depth for _ in range(3)]
+        depths += [chain.move(tuning).tree_depth for _ in range(3)]
         ends.append(chain.state.at[0])
     assert np.mean(np.array(depths) > 0) > 0.1
     assert np.mean(ends != starts[:, 0]) > 0.5
@@ -84,7 +84,7 @@ def test_steps_that_no_halving_saves_are_reported_as_divergent():
     before = chain.state.at
     moved = chain.move(hmc._Tuning(np.zeros(SIZE), np.ones(SIZE), 1.0))
     assert moved.diverging
-    assert moved.maxdepth_reached
+    assert moved.reached_max_treedepth
     assert np.array_equal(chain.state.at, before)
 
 

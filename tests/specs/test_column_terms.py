@@ -177,7 +177,10 @@ def test_a_wrong_setting_is_named(settings, message):
 def test_a_count_or_a_weight_of_n_is_n_rows():
     frame = league(60)[0].iloc[:, :4].assign(n=np.arange(60) % 5 + 1)
     logs = ((frame.loc[frame.index.repeat(frame.n)], {}), (frame, {"count": "n"}), (frame, {"weight": "n"}))
-    rows, *others = (fr.rate(log, prior_sd=200, **more).leaderboard()[["rating", "sd"]] for log, more in logs)
+    rows, *others = (
+        fr.rate(log, prior_sd=200, side_effect=False, **more).leaderboard()[["rating", "sd"]]
+        for log, more in logs
+    )
     for other in others:
         np.testing.assert_allclose(other, rows, atol=1e-3)
 

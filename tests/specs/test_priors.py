@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import foosrank_pp as fr
-from foosrank_pp.specs.priors import FAMILIES, parse_prior
+from foosrank_pp.model.priors import FAMILIES, parse_prior
 
 WRITTEN = {
     "Normal": (50, 20), "LogNormal": (4, 0.5), "HalfNormal": (80,), "Exponential": (0.02,), "Gamma": (3, 0.1),

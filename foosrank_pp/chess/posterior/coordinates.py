@@ -14,7 +14,7 @@ from scipy.special import softmax
 from foosrank_pp.chess.human.constants import UNIT, Constants
 from foosrank_pp.chess.moves import DRIFT_PRIOR, Choices, Walk
 from foosrank_pp.chess.posterior.table import LikelihoodTable
-from foosrank_pp.declarations.ops import Symbolic
+from foosrank_pp.model.symbols import Symbolic
 from foosrank_pp.support.arrays import Floats
 
 type Coordinates = tuple[dict[str, Any], Symbolic, Floats]

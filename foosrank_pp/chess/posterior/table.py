@@ -15,9 +15,10 @@ from pytensor.compile.mode import Mode
 from scipy.sparse import csr_array
 from scipy.special import logsumexp
 
-from foosrank_pp.backend.kernels import Kernel, Symbolic
 from foosrank_pp.chess.declaration import log_weights, move_logp, option_data
 from foosrank_pp.chess.moves import Choices, Likelihood
+from foosrank_pp.model.kernels import Kernel
+from foosrank_pp.model.symbols import Symbolic
 from foosrank_pp.support.arrays import Floats, Integers, row_of_item, take_rows
 from foosrank_pp.support.jit import jit
 from foosrank_pp.support.progress import Progress, silent

@@ -2,9 +2,9 @@
 
 import math
 
+from foosrank_pp.model.outcomes.probit import log_chance
 from foosrank_pp.reference.classical.fixtures import Fixtures, close_trace
 from foosrank_pp.reference.filters.schedule import Trace
-from foosrank_pp.reference.outcomes.probit import log_chance
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.jit import jit
 

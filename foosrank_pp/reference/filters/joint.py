@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foosrank_pp.model.outcomes.quadrature import Evidence
 from foosrank_pp.reference.filters.independent import Inputs, advance
 from foosrank_pp.reference.filters.schedule import Layout, Trace
 from foosrank_pp.reference.observations import assimilate
-from foosrank_pp.reference.outcomes.base import Evidence
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.jit import jit
 

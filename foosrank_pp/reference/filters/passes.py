@@ -1,10 +1,16 @@
 """Run a model's filter over a log."""
 
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.outcomes.quadrature import EXACT, ROUGH
+from foosrank_pp.model.parameters import Values
+from foosrank_pp.model.specification import Specification
 from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.reference.filters.fields import run_fields
 from foosrank_pp.reference.filters.independent import Inputs, run_independent
@@ -12,16 +18,11 @@ from foosrank_pp.reference.filters.joint import Table, run_joint
 from foosrank_pp.reference.filters.schedule import Schedule, Trace
 from foosrank_pp.reference.filters.state import Filtered
 from foosrank_pp.reference.likelihood import Likelihood
-from foosrank_pp.reference.outcomes import OUTCOMES
-from foosrank_pp.reference.outcomes.base import Ending
 from foosrank_pp.reference.predictors import Predictors
-from foosrank_pp.reference.quadrature import EXACT, ROUGH
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.specification import Specification, Values
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.threads import single_threaded
 
-_MOST_SEATS = 2000
+_MOST_SEATS, _MOST_LASTING = 2000, 400
 # Multiplications spent on covariance in one pass: some seconds of work.
 _COVARIANCE_BUDGET = 4e10
 
@@ -50,7 +51,16 @@ class Filter:
     @property
     def covariance_cost(self) -> float:
         """Multiplications in one pass that keeps the whole covariance."""
-        return float(len(self.schedule.log.members) / 2 * len(self.schedule.layout.block) ** 2)
+        return float(len(self.schedule.log.members) / 2 * self._wanted_seats**2)
+
+    @cached_property
+    def _wanted_seats(self) -> int:
+        """A cluster's offsets need seats only while its games last, if those come together."""
+        chains, size = self.schedule.design.chains, len(self.schedule.layout.block)
+        if (cluster := next((chain for chain in chains if chain.term.transient), None)) is None:
+            return size
+        at_once = max(Counter(level for _, level in cluster.timeline.labels).values())
+        return min(size - len(cluster.timeline.labels), _MOST_LASTING) + min(at_once, _MOST_LASTING)
 
     def log_evidence(self, values: Values, *, joint: bool) -> Floats:
         """Of each game given the earlier ones, by a quick and slightly rough pass."""
@@ -118,7 +128,7 @@ class Filter:
         observations, constant = self.likelihood.observations(values)
         offsets = np.pad(offsets, (0, 2 * len(log) - len(offsets))).reshape(2, -1)
         start = (
-            OUTCOMES[schedule.design.specification.outcome].evidence,
+            schedule.design.specification.outcome.evidence,
             layout,
             Inputs(kept, variance, offsets, observations, EXACT if exact else ROUGH),
         )
@@ -128,7 +138,15 @@ class Filter:
             return alone
         busiest = self.schedule.most_at_once
         table = Table.empty(
-            layout, int(min(size, max(min(_MOST_SEATS, np.sqrt(_COVARIANCE_BUDGET / len(log))), busiest)))
+            layout,
+            int(
+                min(
+                    size,
+                    max(
+                        min(self._wanted_seats, _MOST_SEATS, np.sqrt(_COVARIANCE_BUDGET / len(log))), busiest
+                    ),
+                )
+            ),
         )
         with single_threaded():
             run_joint(*start, table, mean, own, trace)
@@ -144,13 +162,13 @@ class Filter:
     def chances(self, trace: Trace, values: Values, games: slice = slice(None)) -> Floats:
         """Rows of each game's chances of a win, a draw and a loss, as they were before its day."""
         design, (difference, total, variance, _, _) = self.schedule.design, trace.forecast[:, games]
-        factor, outcome = self.likelihood.factor(values)[games], OUTCOMES[design.specification.outcome]
+        factor, outcome = self.likelihood.factor(values)[games], design.specification.outcome
         # Doubt about the total hardly moves these chances, so it is taken at its mean.
         return outcome.forecast(
             factor * difference,
             factor**2 * variance,
             {**values, "total": total},
-            Ending.of(design).select(games),
+            outcome.ending(design.games).select(games),
         )
 
     def forecasts(self, values: Values) -> Floats:

@@ -1,7 +1,7 @@
 """A log laid out for filtering, with the parts that no parameter changes worked out once.
 
 The state has one component for each key of each chain. A player's components form a block, with those that
-sum to their skill first; any other component is a block of its own.
+sum to their skill first; any other component, a cluster's offset included, is a block of its own.
 """
 
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foosrank_pp.model.design import Design
 from foosrank_pp.records.logs import Log
-from foosrank_pp.specs.design import Design
 from foosrank_pp.support.arrays import Floats, Integers, row_of_item, starts_from_sizes
 
 
@@ -80,7 +80,9 @@ class Schedule:
 
     @cached_property
     def _owners(self) -> Integers:
-        owners = np.concatenate([chain.uses.player for chain in self.design.chains])
+        owners = np.concatenate(
+            [np.where(chain.term.transient, -1, chain.uses.player) for chain in self.design.chains]
+        )
         return np.where(owners < 0, len(self.log.players) + np.cumsum(owners < 0) - 1, owners)
 
     @cached_property

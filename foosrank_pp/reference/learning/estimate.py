@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from foosrank_pp.specs.specification import Specification
+from foosrank_pp.model.specification import Specification
 from foosrank_pp.support.arrays import Floats
 
 SETTLED = 0.01

@@ -9,16 +9,17 @@ from functools import cached_property
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.specification import Specification
 from foosrank_pp.records.logs import Log
-from foosrank_pp.records.ordering import in_pieces
+from foosrank_pp.records.ordering import in_pieces, in_standard_order
 from foosrank_pp.reference.filters.crowds import are_crowds
 from foosrank_pp.reference.filters.passes import Filter
 from foosrank_pp.reference.learning.estimate import Estimate, maximise, values_at
 from foosrank_pp.reference.smoother.newton import MOST_DENSE, Approximation, Smoother
 from foosrank_pp.reference.smoother.unknowns import Unknowns
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.specification import Specification
 from foosrank_pp.support.arrays import Floats
 
 # Learning takes some dozens of passes, so it keeps the covariance only where a pass is this cheap.
@@ -26,6 +27,7 @@ _JOINT_BUDGET = 1e9
 _MANY_GAMES, _MOST_NONLINEAR = 50, 8
 # On fewer games the filter is quicker, and as good.
 _WORTH_IT = 4000
+_CLUSTERED_GAMES, _FEWEST_CLUSTERS = 20_000, 25
 
 
 def suits_laplace(log: Log, specification: Specification) -> bool:
@@ -34,8 +36,9 @@ def suits_laplace(log: Log, specification: Specification) -> bool:
     if not specification.is_static or nonlinear > _MOST_NONLINEAR or log.total_games < _WORTH_IT:
         return False
     chains = Design(log, specification).chains
-    counts = np.ones(len(log)) if log.counts is None else log.counts
-    well_seen = all(counts[chain.game].sum() >= _MANY_GAMES / 5 * len(chain.timeline) for chain in chains[1:])
+    well_seen = all(
+        log.repeats[chain.game].sum() >= _MANY_GAMES / 5 * len(chain.timeline) for chain in chains[1:]
+    )
     return (
         log.typical_games >= _MANY_GAMES
         and well_seen
@@ -43,10 +46,27 @@ def suits_laplace(log: Log, specification: Specification) -> bool:
     )
 
 
+def for_learning(log: Log, specification: Specification) -> Log:
+    """Games one at a time. With clusters, the fullest of them one after another, as many as are
+    affordable."""
+    games = in_standard_order(in_pieces(log)) if specification.is_static else in_pieces(log)
+    if (cluster := specification.cluster) is None:
+        return games
+    codes = pd.factorize(games.game_columns[str(cluster.column)], sort=True, use_na_sentinel=False)[0]
+    sizes = np.bincount(codes)
+    order = np.lexsort((codes, -sizes[codes]))
+    place = pd.Series(codes[order]).groupby(codes[order]).cumcount().to_numpy()
+    return games.select(
+        order[place < _CLUSTERED_GAMES / min(len(sizes), _FEWEST_CLUSTERS)][:_CLUSTERED_GAMES]
+    )
+
+
 class FilterEvidence:
     def __init__(self, log: Log, specification: Specification, joint: bool) -> None:
-        self.specification, self.filter = specification, Filter.of(in_pieces(log), specification)
-        self.joint = joint and self.filter.covariance_cost <= _JOINT_BUDGET and not are_crowds(log)
+        self.specification, self.filter = specification, Filter.of(log, specification)
+        affordable = self.filter.covariance_cost <= _JOINT_BUDGET and not are_crowds(log)
+        # Without the covariance, a player's offsets could not be told from their skill.
+        self.joint = bool(specification.cluster) or (joint and affordable)
         self._latest: tuple[Floats, Floats] | None = None
 
     def _each_game(self, scores: Floats) -> Floats:
@@ -148,4 +168,4 @@ class LaplaceEvidence:
 def evidence_for(log: Log, specification: Specification) -> FilterEvidence | LaplaceEvidence:
     if suits_laplace(log, specification):
         return LaplaceEvidence(log, specification)
-    return FilterEvidence(log, specification, joint=True)
+    return FilterEvidence(for_learning(log, specification), specification, joint=True)

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.terms.base import Latent
 from foosrank_pp.records.logs import Log
 from foosrank_pp.reference.learning.estimate import Estimate, bfgs_update, values_at
 from foosrank_pp.reference.smoother.newton import Smoother
 from foosrank_pp.reference.smoother.unknowns import Unknowns
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.terms import Latent
 from foosrank_pp.support.arrays import Floats
 
 _PROBES = 8

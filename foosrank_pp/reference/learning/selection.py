@@ -5,20 +5,29 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.parameters import Values
+from foosrank_pp.model.specification import Specification
+from foosrank_pp.model.terms.base import Latent, Sharpness
 from foosrank_pp.records.columns import numbers_of
 from foosrank_pp.records.logs import Games, Log
-from foosrank_pp.records.ordering import in_pieces, reduced
+from foosrank_pp.records.ordering import reduced
 from foosrank_pp.reference.filters.passes import Filter
 from foosrank_pp.reference.learning.estimate import Estimate
-from foosrank_pp.reference.learning.evidence import FilterEvidence, LaplaceEvidence, suits_laplace
+from foosrank_pp.reference.learning.evidence import (
+    FilterEvidence,
+    LaplaceEvidence,
+    for_learning,
+    suits_laplace,
+)
 from foosrank_pp.reference.learning.refining import refine
-from foosrank_pp.reference.outcomes import OUTCOMES
-from foosrank_pp.specs.specification import Specification, Values
-from foosrank_pp.specs.terms import Latent
+from foosrank_pp.reference.likelihood import Likelihood
+from foosrank_pp.reference.smoother.newton import Smoother
+from foosrank_pp.reference.smoother.unknowns import Unknowns
 from foosrank_pp.support.arrays import Floats
 
 _JUDGED = 20_000
-_DOUBT = 1.5
+_DOUBT, _TURNS = 1.5, 4
 # With fewer games each, skills are far from normal, and the smoother would overstate their spread. Games then
 # seldom close a circle, so the filter loses little by leaving out the covariance.
 _GAMES_TO_REFINE = 12
@@ -119,12 +128,7 @@ def _with_longer_pasts(learner: _Learner, best: Estimate) -> Estimate:
     """Those who were there when the log began get as much experience as the games bear out."""
     for _ in range(2):
         specification = best.specification
-        terms = tuple(
-            replace(term, constants={**term.constants, "experience": {k: 4 * n for k, n in past.items()}})
-            if (past := term.constants.get("experience"))
-            else term
-            for term in specification.terms
-        )
+        terms = tuple(term.lengthened() for term in specification.terms)
         if terms == specification.terms:
             break
         longer = learner.estimate(replace(specification, terms=terms), best.values, best.joint)
@@ -132,6 +136,27 @@ def _with_longer_pasts(learner: _Learner, best: Estimate) -> Estimate:
             break
         best = longer
     return best
+
+
+def _with_fitted_vectors(log: Log, estimate: Estimate) -> Specification:
+    """By turns, the skills given each term's vectors, and those given the skills."""
+    specification, values = estimate.specification, estimate.values
+    for _ in range(_TURNS):
+        smoother = Smoother(Unknowns(Design(log, specification)), values)
+        rows, terms = smoother.matrix @ smoother.mean()[0].centre + smoother.offset, list(specification.terms)
+        for number, term in enumerate(terms):
+            if isinstance(term, Sharpness) and term.vectors:
+                others, scaled = (
+                    replace(specification, terms=(*terms[:number], *terms[number + 1 :])),
+                    rows.copy(),
+                )
+                scaled[: len(log)] *= term.factor(log, values)
+                found = Likelihood(Design(log, others)).expand(scaled, values)
+                terms[number] = term.refitted(
+                    log, *(part[: len(log)] for part in (rows, found.slope, found.curvature.diagonal()))
+                )
+        specification = replace(specification, terms=tuple(terms))
+    return specification
 
 
 def _with_light_weights(log: Log, specification: Specification) -> Log | None:
@@ -163,20 +188,20 @@ def _learn(log: Log, specification: Specification, joint: bool) -> Estimate:
     if not specification.learned:
         return Estimate(replace(specification, optional=()), np.zeros(0), np.zeros((0, 0)), np.nan)
     by_laplace, about = suits_laplace(log, specification), specification.about
-    learner = _Learner(reduced(log) if by_laplace else in_pieces(log), by_laplace)
-    guess = OUTCOMES[specification.outcome].first_guess(log) if isinstance(log, Games) else {}
+    learner = _Learner(reduced(log) if by_laplace else for_learning(log, specification), by_laplace)
+    guess = specification.outcome.first_guess(log) if isinstance(log, Games) else {}
     best = _selected(learner, learner.estimate(specification, guess, False), joint)
     # Sides that turn out to be alike should leave no trace, even in where the search stops.
-    if idle := [
-        n for n in specification.optional if not about[n].joins and n not in best.specification.parameters
-    ]:
-        return _learn(log, specification.without(idle), joint)
+    if "side" in specification.optional and "side" not in best.specification.parameters:
+        return _learn(log, specification.without(["side"]), joint)
     # The values of one term stay or go together. Any one of them is evidence for it.
     stems = {name.partition("[")[0] for name in best.specification.parameters}
     whole = specification.without([n for n in specification.optional if n.partition("[")[0] not in stems])
     if len(whole.parameters) > len(best.specification.parameters):
         best = learner.estimate(whole, best.values, joint)
     best = _with_longer_pasts(learner, best)
+    if specification.vectors:
+        best = learner.estimate(_with_fitted_vectors(log, best), best.values, joint)
     support = {
         name: best.log_evidence - learner.without(best, [name], best.joint).log_evidence
         for name in best.specification.learned
@@ -187,6 +212,6 @@ def _learn(log: Log, specification: Specification, joint: bool) -> Estimate:
         if best.joint or sparse:
             best = FilterEvidence(learner.log, best.specification, best.joint).measured(best)
         # The pieces of counted rows are only a first approximation.
-        if not sparse and (not best.joint or learner.log.counts is not None):
+        if not (sparse or best.specification.cluster) and (not best.joint or learner.log.counts is not None):
             best = refine(log, best)
     return replace(best, specification=replace(best.specification, optional=()), support=support)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtri, softmax
 from scipy.stats import qmc
 
+from foosrank_pp.model.design import Design
 from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.reference.learning.estimate import Estimate
@@ -14,7 +15,6 @@ from foosrank_pp.reference.predictors import weighted_sum
 from foosrank_pp.reference.smoother import skyline
 from foosrank_pp.reference.smoother.newton import Smoother
 from foosrank_pp.reference.smoother.unknowns import Unknowns
-from foosrank_pp.specs.design import Design
 from foosrank_pp.support.arrays import Floats, Integers
 
 _BATCH = 16
@@ -59,20 +59,26 @@ def draw(log: Log, estimate: Estimate, count: int, rng: np.random.Generator) -> 
     specification = estimate.specification
     unknowns = Unknowns(Design(log, specification), specification.linear)
     small = len(log.members) <= _MIXED_APPEARANCES / (1 if isinstance(log, Games) else 5)
-    if not (small and len(specification.learned) > len(unknowns.effects)):
-        return _draw_given(unknowns, estimate, count, rng)
-    certain = 1e-30 * estimate.covariance
-    parts = [
-        _draw_given(unknowns, replace(estimate, scores=at, covariance=certain), share, rng)
-        for at, share in _mixture(log, estimate, count, rng)
-    ]
-    return Draws(
-        _joined([part.current for part in parts]), _joined([part.paths for part in parts]), mixed=True
-    )
+    if mixed := small and len(specification.learned) > len(unknowns.effects):
+        certain = 1e-30 * estimate.covariance
+        parts = [
+            _draw_given(unknowns, replace(estimate, scores=at, covariance=certain), share, rng)
+            for at, share in _mixture(log, estimate, count, rng)
+        ]
+    else:
+        parts = [_draw_given(unknowns, estimate, count, rng)]
+    current, paths = _joined([part.current for part in parts]), _joined([part.paths for part in parts])
+    for name, (mean, sd) in specification.vectors.items():
+        # The skills were drawn under the means.
+        current[name] = rng.normal(mean, sd, (len(current["rating"]), len(mean)))
+        paths[name] = np.tile(np.float32(mean), (len(paths["skill"]), 1))
+    return Draws(current, paths, mixed)
 
 
 def _joined(parts: list[dict[str, Floats]]) -> dict[str, Floats]:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return (
+        {name: np.concatenate([part[name] for part in parts]) for name in parts[0]} if parts[1:] else parts[0]
+    )
 
 
 def _variables(smoother: Smoother, columns: Floats, ends: Integers | None) -> dict[str, Floats]:
@@ -89,7 +95,8 @@ def _variables(smoother: Smoother, columns: Floats, ends: Integers | None) -> di
     trends = [(term, [column[nodes] for column in own]) for term, own in unknowns.predictors.trends]
     skill = NEWCOMER_RATING + weighted_sum(trends, values, len(nodes))
     for chain, index in reversed(list(zip(unknowns.design.chains, unknowns.index, strict=True))):
-        term = chain.term
+        if (term := chain.term).transient and ends is not None:
+            continue
         drawn = columns[index if ends is None else np.searchsorted(ends, index[chain.timeline.current])].T
         if term.predictor == "skill":
             skill = skill + drawn

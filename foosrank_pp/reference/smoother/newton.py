@@ -10,10 +10,10 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import cho_solve, cholesky
 
+from foosrank_pp.model.parameters import Values
 from foosrank_pp.reference.likelihood import Expansion
 from foosrank_pp.reference.smoother import skyline
 from foosrank_pp.reference.smoother.unknowns import Unknowns
-from foosrank_pp.specs.specification import Values
 from foosrank_pp.support.arrays import Floats
 
 MOST_DENSE = 1500

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.parameters import Values
 from foosrank_pp.reference.filters.passes import Filter
 from foosrank_pp.reference.filters.schedule import Trace
 from foosrank_pp.reference.filters.state import Filtered
 from foosrank_pp.reference.smoother import skyline
 from foosrank_pp.reference.smoother.newton import Smoother
 from foosrank_pp.reference.smoother.unknowns import Unknowns
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.specification import Values
 from foosrank_pp.support.arrays import Floats
 
 _MOST_DENSE = 3000

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.parameters import Values
 from foosrank_pp.reference.likelihood import Likelihood
 from foosrank_pp.reference.predictors import Predictors
 from foosrank_pp.reference.smoother.skyline import Skyline
-from foosrank_pp.specs.design import Design
-from foosrank_pp.specs.specification import Values
 from foosrank_pp.support.arrays import Floats, Integers, row_of_item
 
 
@@ -32,7 +32,8 @@ class Unknowns:
             )
             spare += len(owner)
             day = line.day.copy()
-            day[line.current] = design.log.days[-1] + 1
+            # A cluster's offsets touch only the player's skill. Placed before it, they make no fill-in.
+            day[line.current] = design.log.days[-1] + (0 if chain.term.transient else 1)
             blocks.append(block[line.key])
             days.append(day)
         order = np.lexsort((np.concatenate(days), np.concatenate(blocks)))
@@ -91,6 +92,8 @@ class Unknowns:
     def ends(self) -> Integers:
         """The unknowns of the last period, and the effects'."""
         current = [
-            index[chain.timeline.current] for chain, index in zip(self.design.chains, self.index, strict=True)
+            index[chain.timeline.current]
+            for chain, index in zip(self.design.chains, self.index, strict=True)
+            if not chain.term.transient
         ]
         return np.sort(np.concatenate([*current, np.arange(self.nodes, self.size)]))

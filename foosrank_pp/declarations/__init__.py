@@ -1,1 +1,0 @@
-"""The PyMC declarations: one term or outcome to a file, summed and observed in `build`."""

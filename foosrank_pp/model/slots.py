@@ -1,0 +1,61 @@
+"""Whether the side that a log lists first has an advantage, where nothing marks it as at home."""
+
+import numpy as np
+from scipy import sparse
+
+from foosrank_pp.model.design import sign_of_side
+from foosrank_pp.records.logs import Games
+from foosrank_pp.records.ordering import reduced
+
+_SLOT_ERRORS, _SMALLEST_SLOT, _FEWEST_DECIDED = 2.5, 0.015, 30
+_SORTED_SHARE = 0.9
+
+
+def first_slot_matters(games: Games) -> bool:
+    """Whether side A clearly wins more or less often than its players would, whatever their skills.
+
+    This is a regression of results on players and a constant. Where the same players always have the slot, it
+    cannot be told from their skill, and the constant has nothing left to explain.
+    """
+    from scipy.sparse.linalg import lsqr
+
+    games = reduced(games)
+    counts = games.repeats
+    won, lost = (counts[games.result == result].sum() for result in (1, -1))
+    if won + lost < _FEWEST_DECIDED or max(won, lost) > _SORTED_SHARE * (won + lost):
+        return False
+    root, side = np.sqrt(counts), games.side_of_member
+    loads = root[games.game_of_member] * sign_of_side(games, side) / games.side_sizes[side]
+    players = sparse.csr_array(
+        (loads / np.sqrt(games.games_played[games.members]), (side // 2, games.members))
+    )
+    slot, scores = (
+        column - players @ lsqr(players, column, atol=1e-10, btol=1e-10, iter_lim=2000)[0]
+        for column in (root, root * games.result / 2)
+    )
+    free = slot @ slot
+    if free < _FEWEST_DECIDED / 3:
+        return False
+    worth, noise = slot @ scores / free, np.sqrt(scores @ scores / max(counts.sum() - len(games.players), 1))
+    return bool(abs(worth) > max(_SLOT_ERRORS * noise / np.sqrt(free), _SMALLEST_SLOT))
+
+
+def order_follows_result(games: Games) -> bool:
+    """Whether the side that wins more often is merely typed first.
+
+    A real advantage also makes that side's wins wider than its defeats: for normal margins, by 0.73 of the
+    mean margin. Typing winners first does not.
+    """
+    from scipy.special import ndtri
+
+    decided = games.result != 0
+    margins = np.sqrt(np.abs(games.score_a - games.score_b))
+    counts = games.repeats
+    shift = ndtri(counts[games.result > 0].sum() / counts[decided].sum())
+    of_wins, of_losses = (
+        np.average(margins[games.result == result], weights=counts[games.result == result])
+        for result in (1, -1)
+    )
+    scatter = np.sqrt(np.cov(margins[decided], aweights=counts[decided], ddof=0))
+    # In sds of the absolute margin, that is 1.2 times the shift. The line is drawn half way.
+    return bool((of_wins - of_losses) * np.sign(shift) < 0.6 * abs(shift) * scatter)
