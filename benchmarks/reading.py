@@ -42,6 +42,15 @@ def league(games: int, doubles: bool, timed: bool) -> pd.DataFrame:
     )
 
 
+def votes(games: int) -> pd.DataFrame:
+    rng = np.random.default_rng(1)
+    models = np.array([f"model-{number}" for number in range(129)])
+    verdicts = rng.choice(["model_a", "model_b", "tie", "tie (bothbad)"], games)
+    return pd.DataFrame(
+        {"model_a": rng.choice(models, games), "model_b": rng.choice(models, games), "winner": verdicts}
+    )
+
+
 def cpu_seconds(work: Callable[[], object]) -> float:
     def once() -> float:
         start = time.process_time()
@@ -56,9 +65,13 @@ def main(largest: int) -> int:
     worst = 0.0
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "league.csv"
-        for label, doubles, timed in (("singles by day", False, False), ("timed doubles", True, True)):
+        for label, log in (
+            ("singles by day", partial(league, doubles=False, timed=False)),
+            ("timed doubles", partial(league, doubles=True, timed=True)),
+            ("votes", votes),
+        ):
             for games in (largest // 4, largest // 2, largest):
-                league(games, doubles, timed).to_csv(path, index=False)
+                log(games).to_csv(path, index=False)
                 ours = cpu_seconds(partial(read, path))
                 theirs = cpu_seconds(partial(pd.read_csv, path, dtype=str))
                 ratio = ours / theirs
