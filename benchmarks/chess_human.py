@@ -35,14 +35,22 @@ from foosrank_pp.chess.moves import BOOK_MOVES, Moves
 from foosrank_pp.chess.reference.human import GameEvidence
 from foosrank_pp.support.arrays import Floats, Integers
 
-LEARNING_GAMES, CORRECTING_GAMES, ENGINE_GAMES, ENGINE_DEPTH = 1200, 200, 28, 12
+LEARNING_GAMES, CORRECTING_GAMES, ENGINE_GAMES, ENGINE_DEPTH = 1200, 300, 28, 12
 FIELDS, PLAYERS, ROUNDS = 500, 20, 7
 BUNDLED = str(files("foosrank_pp.chess.human") / "lichess_blitz.json")
 RNG = np.random.default_rng(1)
 
 
-def analysed(games: list[str], name: str, players: tuple[str, ...] = (), uci: str | None = None) -> Moves:
-    one_side = competence.Grouping() if players else competence.Grouping("elo-band", band_width=4000)
+def analysed(
+    games: list[str],
+    name: str,
+    players: tuple[str, ...] = (),
+    uci: str | None = None,
+    both_sides: bool = False,
+) -> Moves:
+    one_side = (
+        competence.Grouping() if players or both_sides else competence.Grouping("elo-band", band_width=4000)
+    )
     selection = competence.Selection(players, skip_opening=BOOK_MOVES, max_games=9999, grouping=one_side)
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, name)).write_text("".join(games))
@@ -128,8 +136,9 @@ def flags(honest: Sample, helped: Sample | None = None, stale: float = 0, shift:
 
 
 def correct(games: list[str], uci: str) -> None:
-    constants, other = bundled_constants(), analysed(games, "earlier.pgn", uci=uci)
-    found = learn_correction(constants, analysed(games, "earlier.pgn"), other)
+    usual, other = (analysed(games, "earlier.pgn", uci=program, both_sides=True) for program in (None, uci))
+    constants = bundled_constants()
+    found = learn_correction(constants, usual, other)
     replace(constants, corrections={**constants.corrections, other.judge.engine: found}).save(BUNDLED)
     print(other.judge, found)
 
@@ -148,7 +157,7 @@ def versus(games: list[str], uci: str) -> None:
 def main(folder: Path, learn: bool, correct_for: str | None, against: str | None, count: int | None) -> None:
     games = games_in(folder / "lichess_blitz_2018-06.pgn")
     if correct_for:
-        return correct(games[:CORRECTING_GAMES], correct_for)
+        return correct(games[: min(count or CORRECTING_GAMES, LEARNING_GAMES)], correct_for)
     if against:
         return versus(games[LEARNING_GAMES:][:count], against)
     earlier = analysed(games[:LEARNING_GAMES], "earlier.pgn")
@@ -179,5 +188,7 @@ if __name__ == "__main__":
     parser.add_argument("--learn", action="store_true")
     parser.add_argument("--correct", dest="correct_for")
     parser.add_argument("--versus", dest="against")
-    parser.add_argument("--games", dest="count", type=int, help="with --versus, only so many held-out games")
+    parser.add_argument(
+        "--games", dest="count", type=int, help="how many games to --correct from, or for --versus"
+    )
     main(**vars(parser.parse_args()))

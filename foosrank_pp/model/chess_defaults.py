@@ -50,6 +50,6 @@ def _for_engines[Given: Settings](model: Given, log: Log, notes: list[str]) -> G
         model = replace(model, drift=0)
     # An engine that always has White cannot be told from White's advantage.
     white, black = log.members[log.side_starts[:-1]].reshape(-1, 2).T
-    if model.side_effect is None and np.isin(white, black).any() and log.result.min() < 0 < log.result.max():
+    if model.side_effect is None and np.isin(white, black).any():
         model = replace(model, side_effect=True)
     return model

@@ -20,6 +20,7 @@ from foosrank_pp.model.terms.clusters import grouping_column
 from foosrank_pp.model.terms.columns import Column
 from foosrank_pp.model.terms.offsets import Offsets
 from foosrank_pp.model.terms.tiers import Tier
+from foosrank_pp.reading.engine_games import OPENING_PAIR
 from foosrank_pp.records.columns import split_name
 from foosrank_pp.records.groups import separate_groups_warning
 from foosrank_pp.records.logs import Games, Log, Placings
@@ -106,7 +107,7 @@ class _Planner:
     side_known: bool = True
 
     def plan(self) -> Plan:
-        tried = self._try_cluster()
+        tried, engines = self._try_cluster(), OPENING_PAIR in self.log.game_columns
         model, (log, headers) = (
             self.model,
             inputs.used_part(self.model, self.row.outcome, self.log, self.notes),
@@ -121,7 +122,7 @@ class _Planner:
         if isinstance(log, Games):
             outcome = outcome.on(log, model.stated, self.warnings)
             self.parameters |= outcome.priors(log, model.stated)
-            self._sides(log)
+            self._sides(log, engines)
         specification = Specification(
             self.name,
             outcome,
@@ -201,7 +202,7 @@ class _Planner:
         else:
             self.parameters["drift"] = float(model.drift or 0) or _BUILT_IN["drift"].prior
 
-    def _sides(self, games: Games) -> None:
+    def _sides(self, games: Games, engines: bool) -> None:
         model = self.model
         if uneven := np.count_nonzero(games.short_handed):
             self.notes.append(
@@ -214,7 +215,8 @@ class _Planner:
             self.side_known = False
         elif not (games.at_home.any() if asked is None else asked):
             return
-        if games.result.min() < 0 < games.result.max():
+        # From unbalanced openings, Black may never win.
+        if games.result.min() < 0 < games.result.max() or (engines and asked):
             self.parameters["side"] = _BUILT_IN["side"].prior
             # A colour may mean nothing; home is never without effect, and selecting it would bias it upwards.
             if asked is None and games.marking in (None, "colour") and not model.judge:

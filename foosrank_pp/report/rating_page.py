@@ -9,7 +9,7 @@ import pandas as pd
 
 from foosrank_pp.checks.predictive import predictive
 from foosrank_pp.records.logs import Games, Log, Placings
-from foosrank_pp.records.scale import INTERVAL, LOGITS_PER_POINT, NEWCOMER_RATING
+from foosrank_pp.records.scale import INTERVAL, LOGITS_PER_POINT
 from foosrank_pp.report.drawing import COLOURS
 from foosrank_pp.report.highlights import leaders, upsets
 from foosrank_pp.report.odds import odds_data
@@ -144,7 +144,7 @@ def _origin(fit: Fit) -> str:
         if anchor == "league"
         else f"{anchor} is held at"
     )
-    return f"Ratings are in logits. {who} 0." if in_logits else f"{who} {NEWCOMER_RATING:.0f}."
+    return f"Ratings are in logits. {who} 0." if in_logits else f"{who} {fit.specification.anchor_rating:g}."
 
 
 def _few(log: Log) -> int:

@@ -111,6 +111,19 @@ def test_engines_are_told_from_people(tags, moves, engines):
     assert (OPENING_PAIR in read([pgn("A", "B", 1, moves, **tags)]).game_columns) == engines
 
 
+def test_pairs_that_one_engine_sweeps_count_as_one_game_and_black_need_never_win():
+    def pairs(outcomes):
+        for n, (first, second) in enumerate(outcomes):
+            yield pgn("A", "B", first, Event="Engines", FEN=f"position {n}")
+            yield pgn("B", "A", second, Event="Engines", FEN=f"position {n}")
+
+    swept = read(pairs([(1, 0), (0, 1), (0.5, 0.5)] * 40))
+    paired, alone = (fr.rate(swept, anchor="B", cluster=c).leaderboard()["sd"].max() for c in (None, False))
+    assert paired > 1.3 * alone
+    unbalanced = fr.rate(read(pairs([(1, 1), (0.5, 0.5)] * 50)))
+    assert unbalanced.parameters["side"] == pytest.approx(400 * np.log10(3), abs=15)
+
+
 def test_games_are_paired_by_opening_in_whatever_order_they_finish():
     spanish, french, fen = (
         "1. e4 e5 2. Nf3 Nc6 3. Bb5",
