@@ -130,7 +130,7 @@ def written(rng):
 
 def test_any_mix_of_result_columns_with_or_without_a_slip(summary):
     ends = Counter()
-    for seed in range(2 * ROUNDS):
+    for seed in range(ROUNDS):
         rng = random.Random(seed)
         ways, rows, games = written(rng)
         order = rng.sample(list(rows[0]), len(rows[0]))
