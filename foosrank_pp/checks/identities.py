@@ -83,7 +83,7 @@ def by_identities(fit: Fit, tolerance: Tolerance, remedy: str) -> Agreement:
     cost, all_chains = unknowns.size + unknowns.matrix.shape[0], int(fit.idata["posterior"].sizes["chain"])
     players = _players(fit, max(_FEWEST_PLAYERS, int(_DIRECTION_BUDGET / cost)))
     directions, variances, following = _directions(fit, unknowns, players)
-    whole = fit.whole_draws(max(_FEWEST_DRAWS, int(_DRAW_BUDGET / cost)) // all_chains * all_chains)
+    whole = fit.beliefs.whole_draws(max(_FEWEST_DRAWS, int(_DRAW_BUDGET / cost)) // all_chains * all_chains)
     count = len(whole["skill"])
     chains = all_chains if count % all_chains == 0 else 1
     slopes, by_parameter = np.empty((count, len(players))), np.empty((2, count, following.shape[1]))

@@ -11,6 +11,7 @@ from foosrank_pp.model.planning import Plan, default_period
 from foosrank_pp.model.specification import Specification
 from foosrank_pp.records.columns import keep_columns
 from foosrank_pp.records.logs import Games
+from foosrank_pp.results.predicting import chances_by_draw
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.execution import Workers
 from foosrank_pp.support.progress import Progress
@@ -26,7 +27,7 @@ def _posterior_forecasts(task: tuple[Games, Games, Specification, engines.Engine
         fixtures[f"{name}_a"], fixtures[f"{name}_b"] = column[::2], column[1::2]
     if specification.rules:
         fixtures["target"] = specification.outcome.ending(today).target
-    chances = fit.chances_by_draw(fixtures, _DRAWS, np.random.default_rng(0), newcomers=True)
+    chances = chances_by_draw(fit.beliefs, fixtures, _DRAWS, np.random.default_rng(0), newcomers=True)
     return chances.mean(axis=0).T, fit.diagnostics is None or fit.diagnostics.ok
 
 

@@ -121,7 +121,7 @@ def _likeliest_first(a: Any, b: Any, chances: Any) -> pd.DataFrame:
     )
 
 
-def forecast(outcome: Outcome, differences: Floats, values: Values, ending: Ending) -> Forecast:
+def forecast_game(outcome: Outcome, differences: Floats, values: Values, ending: Ending) -> Forecast:
     x, y, chance = outcome.scores(differences, values, ending)
     fresh = replace(ending, score=(0, 0), remaining=1.0)
     if ending == fresh:

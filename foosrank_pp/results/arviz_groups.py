@@ -17,10 +17,10 @@ GROUPS = ("log_likelihood", "log_prior", "posterior_predictive", "prior", "prior
 
 
 def _whole_posterior(fit: Posterior, picked: Any, chains: int) -> xr.Dataset:
-    stored, line = fit.idata["paths" if "paths" in fit.idata.children else "posterior"], fit._design.skill
-    variables, posterior = {name: draws[picked] for name, draws in fit._whole.items()}, fit.idata["posterior"]
+    stored, line = fit.idata["paths" if "paths" in fit.idata.children else "posterior"], fit.design.skill
+    variables, posterior = {name: draws[picked] for name, draws in fit.whole.items()}, fit.idata["posterior"]
     dims = {name: array.dims[2:] for name, array in posterior.data_vars.items()}
-    for chain in fit._design.chains:
+    for chain in fit.design.chains:
         if chain.term.variable in variables:
             dims[chain.term.variable] = (chain.term.node_dim,)
         if chain.term.variable in variables and not chain.term.transient:
@@ -45,7 +45,7 @@ def _whole_posterior(fit: Posterior, picked: Any, chains: int) -> xr.Dataset:
 
 def _outcomes(fit: Posterior, logs: Sequence[Log], chains: int) -> xr.Dataset:
     drawn = np.array([Design(log, fit.specification).observed for log in logs])
-    outcome = trees.by_chain(drawn, chains, *trees.observed_dims(fit._design))
+    outcome = trees.by_chain(drawn, chains, *trees.observed_dims(fit.design))
     return outcome.assign_coords(fit.idata["observed_data"].coords).to_dataset(name="outcome")
 
 
@@ -65,9 +65,9 @@ def whole_tree(fit: Posterior, groups: Sequence[str], most: int | None, seed: in
             f"{', '.join(GROUPS)}."
         )
     wanted, rng, specification = set(groups or GROUPS), np.random.default_rng(seed), fit.specification
-    most = most and max(1, most // fit._chains(0)) * fit._chains(0)
-    picked = fit._evenly(most)
-    chains = fit._chains(len(picked))
+    most = most and max(1, most // fit.chains(0)) * fit.chains(0)
+    picked = fit.evenly(most)
+    chains = fit.chains(len(picked))
     posterior = _whole_posterior(fit, picked, chains)
     found = {"posterior": posterior, "constant_data": fit.idata["constant_data"].to_dataset()}
     found["observed_data"] = _with_margins(fit.idata["observed_data"].to_dataset())
@@ -77,7 +77,7 @@ def whole_tree(fit: Posterior, groups: Sequence[str], most: int | None, seed: in
             draw=posterior["draw"]
         )
     if "log_likelihood" in wanted:
-        logs = np.array([fit._likelihood.pointwise(draw.rows, draw.values) for draw in fit.replayed(most)])
+        logs = np.array([fit.likelihood.pointwise(draw.rows, draw.values) for draw in fit.replayed(most)])
         found["log_likelihood"] = trees.by_chain(
             logs, chains, "game" if isinstance(fit.games, Games) else "event"
         ).to_dataset(name="outcome")
@@ -89,7 +89,7 @@ def whole_tree(fit: Posterior, groups: Sequence[str], most: int | None, seed: in
         found["log_prior"] = xr.Dataset(densities)
     if "posterior_predictive" in wanted:
         replays = [
-            replay(fit._design, draw.difference, draw.total, draw.values, rng) for draw in fit.replayed(most)
+            replay(fit.design, draw.difference, draw.total, draw.values, rng) for draw in fit.replayed(most)
         ]
         found["posterior_predictive"] = _with_margins(_outcomes(fit, replays, chains))
     if wanted & {"prior", "prior_predictive"}:

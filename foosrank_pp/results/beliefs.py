@@ -2,22 +2,28 @@
 
 import datetime
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from foosrank_pp.model.design import Design
+from foosrank_pp.model.design import Design, Loadings, loadings
 from foosrank_pp.model.specification import Specification
+from foosrank_pp.reading import name_key
+from foosrank_pp.reading.table import cell_text
+from foosrank_pp.records.groups import group_of_player
 from foosrank_pp.records.logs import Log
 from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.records.seasons import breaks_ahead
 from foosrank_pp.records.timeline import Label, Steps, period_start
 from foosrank_pp.reference.predictors import transition, trend
-from foosrank_pp.results.questions import Date, as_date
+from foosrank_pp.results.leaderboard import on_scale
+from foosrank_pp.results.questions import Date, Team, as_date, members_of, unknown_player
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
 
@@ -40,38 +46,38 @@ class Beliefs(ABC):
 
     @property
     @abstractmethod
-    def _design(self) -> Design: ...
+    def design(self) -> Design: ...
 
     @abstractmethod
-    def _values(self, day: int) -> dict[str, Any]:
-        """Each parameter, as a number or as draws that match those of `_state`."""
+    def values(self, day: int) -> dict[str, Any]:
+        """Each parameter, as a number or as draws that match those of `state`."""
 
     @abstractmethod
-    def _present(self, parts: Sequence[tuple[int, Integers]]) -> Belief:
+    def present(self, parts: Sequence[tuple[int, Integers]]) -> Belief:
         """The chains' own values in the log's last period, for these keys."""
 
     @abstractmethod
-    def _past(self, wanted: Wanted, day: int) -> Belief:
-        """`_state` on a day before the log's last period."""
+    def past(self, wanted: Wanted, day: int) -> Belief:
+        """`state` on a day before the log's last period."""
 
-    def _is_past(self, day: int) -> bool:
+    def is_past(self, day: int) -> bool:
         period, last = self.specification.period, self.games.days[-1:]
-        moves = any(len(chain.timeline) > len(chain.timeline.labels) for chain in self._design.chains)
+        moves = any(len(chain.timeline) > len(chain.timeline.labels) for chain in self.design.chains)
         return bool(moves and day < period_start(last, period)[0])
 
-    def _keys(self, chain: int, labels: Sequence[Label]) -> Integers:
+    def keys(self, chain: int, labels: Sequence[Label]) -> Integers:
         """-1 for one that the log has not seen."""
         return np.array([self._known[chain].get(label, -1) for label in labels], np.int64)
 
     @cached_property
     def _known(self) -> list[dict[Label, int]]:
         return [
-            {label: key for key, label in enumerate(chain.timeline.labels)} for chain in self._design.chains
+            {label: key for key, label in enumerate(chain.timeline.labels)} for chain in self.design.chains
         ]
 
     def _steps(self, chain: int, labels: Sequence[Label], day: int) -> Steps:
         """From the log's last period to this day's."""
-        design, keys, last = self._design, self._keys(chain, labels), int(self.games.days[-1])
+        design, keys, last = self.design, self.keys(chain, labels), int(self.games.days[-1])
         line, day = design.chains[chain].timeline, max(day, last)
         period = design.period_of(design.chains[chain].term)
         known, gap = keys >= 0, np.ptp(period_start(np.array([last, day]), period))
@@ -88,7 +94,7 @@ class Beliefs(ABC):
 
     def _trend(self, steps: Steps, day: int) -> Floats:
         """What the effects add to these players' skill. An absence runs from their last game."""
-        line, keys, specification = self._design.skill, self._keys(0, steps.labels), self.specification
+        line, keys, specification = self.design.skill, self.keys(0, steps.labels), self.specification
         now, ahead = line.current[keys], steps.gap > 0
         away = (
             line.day[now]
@@ -101,23 +107,23 @@ class Beliefs(ABC):
             gap=np.where(stands, line.gap[now], ahead * away),
             games_before=np.where(stands, line.games_before[now], steps.games_before),
         )
-        return trend(specification, then, as_columns(self._values(day)))
+        return trend(specification, then, as_columns(self.values(day)))
 
-    def _state(self, wanted: Wanted, day: int) -> Belief:
+    def state(self, wanted: Wanted, day: int) -> Belief:
         """The wanted keys' values on a day, one after another. An unknown key is drawn from its prior."""
-        if self._is_past(day):
-            return self._past(wanted, day)
-        chains, values = self._design.chains, as_columns(self._values(day))
+        if self.is_past(day):
+            return self.past(wanted, day)
+        chains, values = self.design.chains, as_columns(self.values(day))
         in_skill = [number for number, chain in enumerate(chains) if chain.term.predictor == "skill"]
         parts, places, shifts, moves = [], [], list[Floats](), []
         for chain, labels in wanted:
             steps, first = self._steps(chain, labels, day), sum(shift.shape[-1] for shift in shifts)
             shifts.append(np.zeros(len(labels)) if chain else NEWCOMER_RATING + self._trend(steps, day))
             for part in [chain] if chain else in_skill:
-                parts.append((part, np.maximum(self._keys(part, labels), 0)))
+                parts.append((part, np.maximum(self.keys(part, labels), 0)))
                 places.append(first + np.arange(len(labels)))
                 moves.append(transition(chains[part].term, steps, values))
-        present, noise = self._present(parts)
+        present, noise = self.present(parts)
         kept, added = (side_by_side(part, len(present)) for part in zip(*moves, strict=True))
         noise = noise * np.outer(kept.mean(axis=0), kept.mean(axis=0)) + np.diag(added.mean(axis=0))
         summing = sparse.csr_array((np.ones(len(noise)), (np.concatenate(places), np.arange(len(noise)))))
@@ -125,7 +131,7 @@ class Beliefs(ABC):
             summing @ noise
         ).T
 
-    def _day(self, date: Date | None) -> int:
+    def day(self, date: Date | None) -> int:
         if date is None:
             return int(self.games.days[-1])
         if self.games.times is None:
@@ -134,6 +140,67 @@ class Beliefs(ABC):
         if day < (first := self.games.days[0].astype("datetime64[D]").item()):
             raise InputError(f"Nobody had played by {day}: the log starts on {first}.")
         return (day - datetime.date(1970, 1, 1)).days
+
+    def playing_state(self, wanted: Wanted, day: int) -> Belief:
+        """`state` as a forecast uses it."""
+        return self.state(wanted, day)
+
+    def loadings(self, fixtures: Log, chain: int) -> Loadings:
+        return loadings(fixtures, self.design.chains[chain].term)
+
+    def outcome_values(self, fixtures: Log, day: int) -> dict[str, Any]:
+        values = as_columns(self.values(day))
+        return {p.name: values[p.name] for p in self.specification.outcome.parameters if p.name in values}
+
+    def own_points(self, fixtures: Log, day: int) -> Any:
+        return 0.0
+
+    def skills(self, names: Sequence[str], day: int) -> Belief:
+        return self.state([(0, [(name,) for name in names])], day)
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {name_key(name): name for name in self.games.players}
+
+    @cached_property
+    def _started(self) -> dict[str, str]:
+        """Those with a starting rating, whether or not they have played."""
+        return {name_key(name): name for name in self.specification.walk.start_sds}
+
+    def name(self, name: str, newcomers: bool | None = None) -> str:
+        """As the log spells it. `newcomers` is None where the question has no use for them."""
+        key = name_key(name := cell_text(name))
+        if key in self._by_key or (newcomers and key):
+            return self._by_key.get(key) or self._started.get(key, key)
+        raise unknown_player(name, self._by_key, newcomers is not None)
+
+    def sides(self, teams: Sequence[Team], newcomers: bool | None = None) -> list[list[str]]:
+        named = [members_of(team, self.games.players) for team in teams]
+        if len(named) < 2 or not all(named):
+            raise InputError("Give at least two sides, each with a player.")
+        counts = Counter(name_key(name) for side in named for name in side)
+        if twice := [name for side in named for name in side if counts[name_key(name)] > 1]:
+            raise InputError(f"{twice[0]} is named twice. A player can take only one place in a game.")
+        return [[self.name(name, newcomers) for name in side] for side in named]
+
+    @cached_property
+    def groups(self) -> Integers:
+        return group_of_player(self.games)
+
+    def nodes_of(self, players: Sequence[str]) -> Integers:
+        """Of these players, or of all."""
+        keys = self.design.skill.key
+        return np.flatnonzero(
+            np.isin(keys, self.keys(0, [(self.name(name),) for name in players])) | (not players)
+        )
+
+    def history_frame(self, owners: Integers, days: Integers, columns: dict[str, Floats]) -> pd.DataFrame:
+        dates = pd.NaT if self.games.times is None else days.astype("datetime64[D]")
+        frame = pd.DataFrame(
+            {"player": np.array(self.games.players, object)[owners], "date": dates}
+            | on_scale(columns, self.specification)
+        )
+        return frame.iloc[np.lexsort((days, owners))].reset_index(drop=True)
 
 
 def side_by_side(parts: Sequence[Floats], draws: int) -> Floats:

@@ -18,7 +18,7 @@ from foosrank_pp.records.logs import Column
 from foosrank_pp.records.timeline import Label
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.results.fixtures import unplayed
-from foosrank_pp.results.prospects import Prospect
+from foosrank_pp.results.prospects import Prospect, prospect_of, two_sided
 from foosrank_pp.support.arrays import Floats
 
 # No name has a space at its end.
@@ -61,8 +61,10 @@ class Parts:
         for name in fit.conditions:
             by_side = name in fit.games.side_columns
             columns.append((name, (given or {}).get(name, np.full(games * (1 + by_side), np.nan)), by_side))
-        fixtures = unplayed(fit.games, sides * games, [fit._day(None)] * games, [neutral] * games)
-        return fit._two_sided(fit._prospect(with_columns(fixtures, columns), own_terms=False))
+        fixtures = unplayed(fit.games, sides * games, [fit.beliefs.day(None)] * games, [neutral] * games)
+        return two_sided(
+            fit.beliefs, prospect_of(fit.beliefs, with_columns(fixtures, columns), own_terms=False)
+        )
 
     def _added(self, prospect: Prospect) -> Floats:
         return prospect.draws[:, : prospect.factor.shape[1]] - self._prospect(1).draws[:, :1]
@@ -94,9 +96,11 @@ class Parts:
 
     def offsets(self) -> list[Offsets]:
         found, fit = [], self.fit
-        for number, chain in enumerate(fit._design.chains):
+        for number, chain in enumerate(fit.beliefs.design.chains):
             if chain.term.keys in ("player and level", "pair") and not chain.term.transient:
-                unseen = fit._playing_state([(number, [_STRANGERS[:2]])], fit._day(None))[1].item()
+                unseen = fit.beliefs.playing_state([(number, [_STRANGERS[:2]])], fit.beliefs.day(None))[
+                    1
+                ].item()
                 found.append(
                     Offsets(chain.term.column, chain.timeline.labels, fit.draws(chain.term.current), unseen)
                 )
@@ -105,7 +109,7 @@ class Parts:
     @cached_property
     def paces(self) -> Floats:
         """Draws of what each player adds to a game's total, as a whole side."""
-        terms = [chain.term for chain in self.fit._design.chains]
+        terms = [chain.term for chain in self.fit.beliefs.design.chains]
         own = [self.fit.draws(t.current) for t in terms if (t.predictor, t.keys) == ("total", "player")]
         return sum(own, np.zeros((1, len(self.fit.games.players))))
 
@@ -124,7 +128,7 @@ class Parts:
 
     def chances(self, differences: Floats, pace: float) -> Floats:
         """Rows of the chances of a win, a draw and a loss, averaged over the outcome's own parameters."""
-        outcome, ending = self.fit._outcome, ending_for(self.fit.games, self.fit.specification)
+        outcome, ending = self.fit.specification.outcome, ending_for(self.fit.games, self.fit.specification)
         each = [
             outcome.results(differences, values | {"total": values["total"] + pace}, ending)
             for values in self._outcome_values

@@ -14,8 +14,7 @@ from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.records.timeline import Label, period_start
 from foosrank_pp.reference.likelihood import Likelihood
 from foosrank_pp.reference.predictors import Predictors, transition, weighted_sum
-from foosrank_pp.results.beliefs import Belief, Wanted, as_columns
-from foosrank_pp.results.prospects import Prospects
+from foosrank_pp.results.beliefs import Belief, Beliefs, Wanted, as_columns
 from foosrank_pp.support.arrays import Floats, Integers
 
 
@@ -39,49 +38,47 @@ def _joined(group: Any) -> dict[str, Floats]:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Posterior(Prospects):
+class Posterior(Beliefs):
     idata: xr.DataTree
-    """An ArviZ tree. `posterior` has `rating` and `relative` by player, each learned parameter, and `skill`
-    at every node. A large fit has fewer draws of the whole history, and keeps them in a group `paths`."""
 
     def draws(self, name: str) -> Floats:
         """A posterior variable, with its chains joined along the first axis."""
         if name not in self.idata["posterior"]:
-            return self._whole[name]
+            return self.whole[name]
         values = self.idata["posterior"][name].to_numpy()
         return values.reshape(-1, *values.shape[2:])
 
     @cached_property
-    def _design(self) -> Design:
+    def design(self) -> Design:
         return Design(self.games, self.specification)
 
     @cached_property
     def _predictors(self) -> Predictors:
-        return Predictors(self._design)
+        return Predictors(self.design)
 
     @cached_property
-    def _likelihood(self) -> Likelihood:
-        return Likelihood(self._design)
+    def likelihood(self) -> Likelihood:
+        return Likelihood(self.design)
 
     @cached_property
-    def _whole(self) -> dict[str, Floats]:
+    def whole(self) -> dict[str, Floats]:
         """The draws that hold the whole history. A parameter that was not kept with them stays at its
         mean."""
         whole = _joined(self.idata["paths" if "paths" in self.idata.children else "posterior"])
         absent = (name for name in self.specification.learned if name not in whole)
         return whole | {name: np.full(len(whole["skill"]), np.mean(self.draws(name))) for name in absent}
 
-    def _chains(self, draws: int) -> int:
+    def chains(self, draws: int) -> int:
         """How many chains so many evenly spaced whole draws fall into."""
         chains = int(self.idata["posterior"].sizes["chain"])
-        return chains if draws % chains == len(self._whole["skill"]) % chains == 0 else 1
+        return chains if draws % chains == len(self.whole["skill"]) % chains == 0 else 1
 
-    def _evenly(self, most: int | None) -> Integers:
-        count = len(self._whole["skill"])
+    def evenly(self, most: int | None) -> Integers:
+        count = len(self.whole["skill"])
         return np.linspace(0, count, min(most or count, count), False).astype(int)
 
-    def _values(self, day: int) -> dict[str, Any]:
-        source = self._whole if self._is_past(day) else _joined(self.idata["posterior"])
+    def values(self, day: int) -> dict[str, Any]:
+        source = self.whole if self.is_past(day) else _joined(self.idata["posterior"])
         learned = self.specification.learned
         return {
             name: source[name].astype(float) if name in learned else value
@@ -90,17 +87,17 @@ class Posterior(Prospects):
 
     def whole_draws(self, most: int | None = None) -> dict[str, Floats]:
         """At most so many evenly spaced draws that hold the whole history, by variable."""
-        picked = self._evenly(most)
-        return {name: draws[picked] for name, draws in self._whole.items()}
+        picked = self.evenly(most)
+        return {name: draws[picked] for name, draws in self.whole.items()}
 
     def replayed(self, most: int | None = None) -> Iterator[Draw]:
         """At most so many evenly spaced draws."""
-        picked, games = self._evenly(most), self._predictors.rows
+        picked, games = self.evenly(most), self._predictors.rows
         for batch in np.array_split(picked, 1 + len(picked) * games // 5_000_000):
             own = np.broadcast_to(
                 self._own(
                     None,
-                    {name: draws[batch] for name, draws in self._whole.items()}
+                    {name: draws[batch] for name, draws in self.whole.items()}
                     if self.specification.own_terms
                     else {},
                 ),
@@ -108,17 +105,17 @@ class Posterior(Prospects):
             )
             for draw, points in zip(batch, own, strict=True):
                 values: dict[str, Any] = self.specification.fixed | {
-                    name: float(self._whole[name][draw]) for name in self.specification.learned
+                    name: float(self.whole[name][draw]) for name in self.specification.learned
                 }
-                values |= {name: self._whole[name][draw].astype(float) for name in self.specification.vectors}
+                values |= {name: self.whole[name][draw].astype(float) for name in self.specification.vectors}
                 rows = self._predictors.from_variables(
-                    {name: draws[draw] for name, draws in self._whole.items()} | values
+                    {name: draws[draw] for name, draws in self.whole.items()} | values
                 )
                 rows[:games] += points
                 level = 0.0 if isinstance(self.games, Games) else NEWCOMER_RATING
                 yield Draw(
                     rows,
-                    self._likelihood.factor(values) * (rows[:games] + level),
+                    self.likelihood.factor(values) * (rows[:games] + level),
                     rows[games:] if len(rows) > games else None,
                     values,
                 )
@@ -130,11 +127,11 @@ class Posterior(Prospects):
 
         return evaluate(self.specification.own_terms, self.games, fixtures, draws)
 
-    def _own_points(self, fixtures: Log, day: int) -> Any:
-        return self._own(fixtures, self._whole if self._is_past(day) else _joined(self.idata["posterior"]))
+    def own_points(self, fixtures: Log, day: int) -> Any:
+        return self._own(fixtures, self.whole if self.is_past(day) else _joined(self.idata["posterior"]))
 
-    def _present(self, parts: Sequence[tuple[int, Integers]]) -> Belief:
-        chains, columns = self._design.chains, []
+    def present(self, parts: Sequence[tuple[int, Integers]]) -> Belief:
+        chains, columns = self.design.chains, []
         for chain, keys in parts:
             if chains[chain].term.transient:
                 columns.append(np.zeros((len(self.draws("rating")), len(keys))))
@@ -145,7 +142,7 @@ class Posterior(Prospects):
                 nodes = chains[0].timeline.current[keys]
                 trends = [(term, [column[nodes] for column in own]) for term, own in self._predictors.trends]
                 drawn -= NEWCOMER_RATING + weighted_sum(
-                    trends, as_columns(self._values(self._day(None))), len(keys)
+                    trends, as_columns(self.values(self.day(None))), len(keys)
                 )
                 drawn -= sum(
                     self.draws(other.term.current)[:, keys]
@@ -156,21 +153,21 @@ class Posterior(Prospects):
         present = np.hstack(columns)
         return present, np.zeros((present.shape[1],) * 2)
 
-    def _past(self, wanted: Wanted, day: int) -> Belief:
+    def past(self, wanted: Wanted, day: int) -> Belief:
         draws, variances = zip(*(self._bridge(chain, labels, day) for chain, labels in wanted), strict=True)
         return np.hstack(draws), np.diag(np.concatenate(variances))
 
     def _bridge(self, chain: int, labels: Sequence[Label], day: int) -> tuple[Floats, Floats]:
         """A straight line between the nodes on either side of the day; before a debut, the first node."""
-        chains, keys, values = self._design.chains, self._keys(chain, labels), as_columns(self._values(day))
+        chains, keys, values = self.design.chains, self.keys(chain, labels), as_columns(self.values(day))
         term, line, steps = chains[chain].term, chains[chain].timeline, self._steps(chain, labels, day)
-        start = period_start(np.array([day]), self._design.period_of(term))[0]
+        start = period_start(np.array([day]), self.design.period_of(term))[0]
         later, next_node = np.flatnonzero(line.day >= start), line.current.copy()
         np.minimum.at(next_node, line.key[later], later)
         after = next_node[keys]
         gap = line.gap[after] * (keys >= 0)
         until = np.clip(line.day[after] - start, 0, gap)
-        share, paths = until / np.maximum(gap, 1), self._whole[term.variable]
+        share, paths = until / np.maximum(gap, 1), self.whole[term.variable]
         draws, variance = (
             share * paths[:, line.previous[after]] + (1 - share) * paths[:, after],
             np.zeros(len(keys)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from foosrank_pp.records.logs import Log
 from foosrank_pp.records.scale import NEWCOMER_RATING, THURSTONE_BETA
 from foosrank_pp.reference.classical.methods import Tuning, trueskill_noise
 from foosrank_pp.reference.filters.state import Filtered
-from foosrank_pp.results.beliefs import Belief, Wanted
+from foosrank_pp.results.beliefs import Belief, Beliefs, Wanted
 from foosrank_pp.results.leaderboard import TAILS, anchor_weights, board, on_scale
 from foosrank_pp.results.result import Result
 from foosrank_pp.support.arrays import Floats, Integers
@@ -21,6 +22,70 @@ from foosrank_pp.support.errors import InputError
 
 _HALF_WIDTH = float(ndtri(TAILS[1]))
 _CELLS_FOR_RANKS = 4_000_000
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class OnlineBeliefs(Beliefs):
+    """A Gaussian over the present, read as the named method reads it."""
+
+    method: str
+    parameters: dict[str, float]
+    filtered: Filtered
+
+    @property
+    def design(self) -> Design:
+        return self.filtered.schedule.design
+
+    def values(self, day: int) -> dict[str, Any]:
+        return self.parameters
+
+    def present(self, parts: Sequence[tuple[int, Integers]]) -> Belief:
+        components = np.concatenate([self.filtered.schedule.components[chain][keys] for chain, keys in parts])
+        return self.filtered.mean[None, components], self.filtered.covariance_of(components)
+
+    def is_past(self, day: int) -> bool:
+        return bool(day < self.games.days[-1])
+
+    def past(self, wanted: Wanted, day: int) -> Belief:
+        raise InputError("Online ratings forecast from the log's last date on. For earlier ones, use a fit.")
+
+    def state(self, wanted: Wanted, day: int) -> Belief:
+        means, noise = super().state(wanted, day)
+        # In Glicko, no deviation exceeds a newcomer's.
+        return means, np.minimum(noise, self.parameters["spread"] ** 2) if self.method in (
+            "glicko",
+            "glicko2",
+        ) else noise
+
+    def playing_state(self, wanted: Wanted, day: int) -> Belief:
+        # Elo forecasts from its ratings alone; its error estimate is no part of the method.
+        means, noise = self.state(wanted, day)
+        return means, noise * (self.method not in ("elo", "poker-elo"))
+
+    def _trueskill(self, fixtures: Log) -> tuple[Floats, Floats]:
+        """TrueSkill sums its sides and has noise of its own. With each game's scale and draw margin, it is
+        Thurstone's outcome."""
+        players, tuning = (
+            np.bincount(fixtures.game_of_member).astype(float),
+            Tuning(beta=self.parameters["beta"]),
+        )
+        noise, margin = trueskill_noise(players, tuning, self.parameters["draw_probability"])
+        return THURSTONE_BETA / noise, THURSTONE_BETA / noise * margin
+
+    def loadings(self, fixtures: Log, chain: int) -> Loadings:
+        uses = super().loadings(fixtures, chain)
+        if self.method != "trueskill":
+            return uses
+        return uses._replace(
+            weight=np.sign(uses.weight) * self._trueskill(fixtures)[0][fixtures.game_of_member]
+        )
+
+    def outcome_values(self, fixtures: Log, day: int) -> dict[str, Any]:
+        return (
+            {"draw_margin": self._trueskill(fixtures)[1]}
+            if self.method == "trueskill"
+            else super().outcome_values(fixtures, day)
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -36,6 +101,16 @@ class Ratings(Result):
         return (
             f"<Ratings by {self.method}: {self.games.total_games:,} games, {len(self.games.players):,} "
             "players>"
+        )
+
+    @cached_property
+    def beliefs(self) -> OnlineBeliefs:
+        return OnlineBeliefs(
+            games=self.games,
+            specification=self.specification,
+            method=self.method,
+            parameters=self.parameters,
+            filtered=self._filtered,
         )
 
     @property
@@ -68,7 +143,7 @@ class Ratings(Result):
         }
         return board(
             self.games,
-            self._day(None),
+            self.beliefs.day(None),
             on_scale(summary, self.specification),
             draws,
             min_games,
@@ -83,7 +158,7 @@ class Ratings(Result):
 
     def history(self, *players: str) -> pd.DataFrame:
         """Each player's rating after their last game of each period, and on the log's last date."""
-        line, trace, nodes = self._design.skill, self._filtered.trace, self._nodes_of(players)
+        line, trace, nodes = self.beliefs.design.skill, self._filtered.trace, self.beliefs.nodes_of(players)
         stop = np.zeros(len(line), np.int64)
         np.maximum.at(stop, self._filtered.schedule.stops, np.arange(len(trace.mean)))
         origin = NEWCOMER_RATING - anchor_weights(self.games, self.specification.anchor) @ (
@@ -96,61 +171,4 @@ class Ratings(Result):
             "low": rating - _HALF_WIDTH * sd,
             "high": rating + _HALF_WIDTH * sd,
         }
-        return self._history_frame(line.key[nodes], line.day[nodes], columns)
-
-    @property
-    def _design(self) -> Design:
-        return self._filtered.schedule.design
-
-    def _values(self, day: int) -> dict[str, Any]:
-        return self.parameters
-
-    def _present(self, parts: Sequence[tuple[int, Integers]]) -> Belief:
-        components = np.concatenate(
-            [self._filtered.schedule.components[chain][keys] for chain, keys in parts]
-        )
-        return self._filtered.mean[None, components], self._filtered.covariance_of(components)
-
-    def _is_past(self, day: int) -> bool:
-        return bool(day < self.games.days[-1])
-
-    def _past(self, wanted: Wanted, day: int) -> Belief:
-        raise InputError("Online ratings forecast from the log's last date on. For earlier ones, use a fit.")
-
-    def _state(self, wanted: Wanted, day: int) -> Belief:
-        means, noise = super()._state(wanted, day)
-        # In Glicko, no deviation exceeds a newcomer's.
-        return means, np.minimum(noise, self.parameters["spread"] ** 2) if self.method in (
-            "glicko",
-            "glicko2",
-        ) else noise
-
-    def _playing_state(self, wanted: Wanted, day: int) -> Belief:
-        # Elo forecasts from its ratings alone; its error estimate is no part of the method.
-        means, noise = self._state(wanted, day)
-        return means, noise * (self.method not in ("elo", "poker-elo"))
-
-    def _trueskill(self, fixtures: Log) -> tuple[Floats, Floats]:
-        """TrueSkill sums its sides and has noise of its own. With each game's scale and draw margin, it is
-        Thurstone's outcome."""
-        players, tuning = (
-            np.bincount(fixtures.game_of_member).astype(float),
-            Tuning(beta=self.parameters["beta"]),
-        )
-        noise, margin = trueskill_noise(players, tuning, self.parameters["draw_probability"])
-        return THURSTONE_BETA / noise, THURSTONE_BETA / noise * margin
-
-    def _loadings(self, fixtures: Log, chain: int) -> Loadings:
-        uses = super()._loadings(fixtures, chain)
-        if self.method != "trueskill":
-            return uses
-        return uses._replace(
-            weight=np.sign(uses.weight) * self._trueskill(fixtures)[0][fixtures.game_of_member]
-        )
-
-    def _outcome_values(self, fixtures: Log, day: int) -> dict[str, Any]:
-        return (
-            {"draw_margin": self._trueskill(fixtures)[1]}
-            if self.method == "trueskill"
-            else super()._outcome_values(fixtures, day)
-        )
+        return self.beliefs.history_frame(line.key[nodes], line.day[nodes], columns)

@@ -57,7 +57,8 @@ def _odd_directions(
             largest, more = _largest(times_hessian, size)
             values, vectors = np.concatenate([values, largest]), np.hstack([vectors, more])
     odd = (values < _SLOW) | (stiff & (values > _STIFF))
-    return np.maximum(values[odd], 1e-7), vectors[:, odd].T
+    # Off the mode, a product of two unknowns bends the wrong way. That direction is not a wide one.
+    return np.maximum(np.abs(values[odd]), 1e-7), vectors[:, odd].T
 
 
 def stretched(target: Target, origin: Floats, covariance: Floats, stiff: bool = False) -> Target:

@@ -80,7 +80,8 @@ def test_a_named_model_that_misleads_fails():
 
 
 def test_400_points_win_10_games_in_11_by_the_margin():
-    assert fr.rate(league("basketball", 1)).result_curve([400])[0, 0] == pytest.approx(10 / 11, abs=0.002)
+    ratings = fr.rate(league("basketball", 1), start={"Ace": (1900, 0), "Rook": (1500, 0)})
+    assert ratings.predict("Ace", "Rook", newcomers=True).p_a == pytest.approx(10 / 11, abs=0.002)
 
 
 def test_totals_follow_attack_and_defence():
@@ -118,7 +119,7 @@ def test_seasons_are_found_from_the_calendar_and_widen_a_later_forecast():
     log = fr.read(frame.assign(date=frame["date"] + pd.to_timedelta(frame.index // 150 * 315, "D")))
     assert season_starts(log, 50).tolist() == log.days[[150, 300, 450]].tolist()
     ratings = fr.rate(log, "joint", dynamics=(), priors={"season_jump": 300, "drift": 0.01})
-    soon, next_season = (ratings._skills(["P1"], log.days[-1] + days)[1].item() for days in (30, 330))
+    soon, next_season = (ratings.beliefs.skills(["P1"], log.days[-1] + days)[1].item() for days in (30, 330))
     assert next_season - soon == pytest.approx(300**2, rel=1e-3)
 
 

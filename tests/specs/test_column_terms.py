@@ -196,7 +196,7 @@ def test_an_anchor_and_logits(engine):
         (before["rating"] - before["rating"]["P3"]) * np.log(10) / 400
     )
     assert after.loc["P3", ["rating", "sd"]].tolist() == pytest.approx([0, 0], abs=1e-6)
-    draws, noise = plain._skills(["P3", "P5"], 0)
+    draws, noise = plain.beliefs.skills(["P3", "P5"], 0)
     assert after["sd"]["P5"] * 400 / np.log(10) == pytest.approx(
         np.sqrt(np.var(draws @ [1, -1]) + noise @ [1, -1] @ [1, -1])
     )
@@ -213,9 +213,8 @@ def test_starting_ratings_are_the_prior():
     ratings = fr.rate(frame, start=start, prior_sd=300, draw_probability=0.2)
     assert ratings.leaderboard()["rating"].tolist() == pytest.approx([1900, 1400], abs=0.1)
     assert "Cato" in ratings.warnings[0]
-    assert ratings.predict("Cato", "Arlo", newcomers=True).p_a == pytest.approx(
-        ratings.result_curve([100])[0, 0], abs=1e-3
-    )
+    found = ratings.predict("Cato", "Arlo", newcomers=True)
+    assert found.p_a + found.p_draw / 2 == pytest.approx(1 / (1 + 10 ** (-100 / 400)), abs=1e-3)
 
 
 def test_playing_a_fair_handicap_costs_the_best_player_nothing():
