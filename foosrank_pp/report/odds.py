@@ -1,9 +1,9 @@
 """What the page needs to forecast any fixture offline, as `predict` would.
 
-Every part of the forecast is an item of one joint normal: first the board's players, then their offsets, then
-what each value of a column adds. The page adds items up and averages the fit's own curve, tabulated, so it
-knows no term or outcome by name. The correlations are exact for a club. A larger league keeps their leading
-factors, and what those miss for the pairs where it matters most.
+Every part of the forecast is an item of one joint distribution, given by means, covariances and each item's
+skewness: first the board's players, then their offsets, then what each value of a column adds. The page adds
+items up and averages the fit's own curve, tabulated, so it knows no term or outcome by name. The correlations
+are exact for a club. A larger league keeps their leading factors, and what those miss where it matters most.
 """
 
 import math
@@ -17,9 +17,11 @@ from foosrank_pp.records.columns import levels_of
 from foosrank_pp.records.groups import group_of_player
 from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.records.scale import ELO_POINTS
+from foosrank_pp.report.page_data import numbers
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.results.parts import Condition, Offsets, Parts
 from foosrank_pp.support.arrays import Floats, Integers
+from foosrank_pp.support.threads import single_threaded
 
 _MOST_LOADINGS, _FEWEST_FACTORS = 40_000, 4
 _UNIT = 1000
@@ -56,7 +58,7 @@ def odds_data(fit: Fit, board: pd.DataFrame, shift: float) -> dict[str, Any]:
     items = _Items(len(skills), skills.shape[1] + sum(len(each.labels) for each in offsets))
     # The level of those who play now cancels from every forecast, and would take up a factor.
     regulars = np.lexsort((-log.games_played, log.days[-1] - log.days[log.last_game] > 365))[:_REGULARS]
-    level = skills[:, regulars].mean(axis=1, keepdims=True, dtype=float)
+    level = np.average(skills[:, regulars], axis=1, weights=log.games_played[regulars].astype(float))[:, None]
     items.add((skills[:, players] - (level - level.mean()) + shift) * known, np.arange(len(board)))
     row_of = {name: row for row, name in enumerate(board["player"])}
     found = {
@@ -73,7 +75,8 @@ def odds_data(fit: Fit, board: pd.DataFrame, shift: float) -> dict[str, Any]:
         strangers = np.flatnonzero(~known)
         mean[strangers], sd[strangers] = board.loc[~known, ["expected", "doubt"]].to_numpy().T
     owners, regular_rows = np.array(items.owners), np.flatnonzero(np.isin(players, regulars))
-    factors = _factors(scores, np.where(np.isin(owners, [-1, *regular_rows]), 1.0, 0.2))
+    with single_threaded():
+        factors = _factors(scores, np.where(np.isin(owners, [-1, *regular_rows]), 1.0, 0.2))
     pairs = np.vstack([_team_mates(log, players), _kindred(owners, regular_rows)])
     pace = np.where(known, parts.paces.mean(axis=0)[players], 0.0)
     pace_step, others = np.abs(pace).max() * 2 / _PACE_STEPS, np.abs(mean[len(board) :])
@@ -88,6 +91,7 @@ def odds_data(fit: Fit, board: pd.DataFrame, shift: float) -> dict[str, Any]:
     return found | {
         "mean": mean.round(1).tolist(),
         "sd": sd.round(1).tolist(),
+        "skew": numbers((scores**3).sum(axis=0) * math.sqrt(len(scores)), 1),
         "factors": (factors * _UNIT).round().astype(int).tolist(),
         "unit": _UNIT,
         "links": _links(scores, factors, sd, np.unique(pairs, axis=0)),

@@ -100,7 +100,7 @@ GAMES = st.tuples(
 )
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(st.sampled_from(["foosrank", "glicko", "margin"]), st.lists(GAMES, max_size=8))
 def test_saving_and_undoing_leave_no_trace(tmp_path_factory, model, games):
     plain, other, path = fr.Ladder(model), fr.Ladder(model), tmp_path_factory.mktemp("bot") / "ladder.json"

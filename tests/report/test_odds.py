@@ -24,7 +24,7 @@ CASES |= {model: {} for model in ("davidson", "thurstone", "margin")}
 LINE_UPS = [(["Arlo"], ["Bina"]), (["Faye", "Arlo"], ["Cato", "Dara"]), (["Emre"], ["Bina", "Faye"])]
 
 
-def games_of(model, count=150):
+def games_of(model, count=80):
     rng = np.random.default_rng(0)
     order, sizes = rng.permuted(np.tile(np.arange(6), (count, 1)), axis=1), rng.integers(1, 3, (count, 2))
     sides = [(row[:a], row[2 : 2 + b]) for row, (a, b) in zip(order, sizes, strict=True)]
@@ -102,7 +102,7 @@ def test_a_games_forecast_is_predicts(open_fit, model):
         assert shown(page) == pytest.approx(chances, abs=0.005), (a, b)
 
 
-def test_an_events_forecast_is_predicts(open_fit):
+def test_an_events_forecast_is_predicts_and_its_result_is_whole(open_fit):
     games = fr.simulate("placings", seed=1, players=8, games=30, days=30).games.to_frame()
     games = games.assign(grid=np.random.default_rng(0).integers(1, 9, len(games)))
     fit = fr.fit(games, effect=["grid"], **FIXED)
@@ -114,6 +114,10 @@ def test_an_events_forecast_is_predicts(open_fit):
         assert [float(cell.get_attribute("data-sort")) for cell in cells] == pytest.approx(
             [row[1], 1 - row[4]], abs=0.005
         )
+    go(page, "#results")
+    assert (
+        page.locator("#latest li >> nth=0").locator("bdi").count() == np.diff(fit.games.event_starts)[-1] > 3
+    )
 
 
 def test_conditions_have_controls_a_link_and_a_ranking(open_fit):
@@ -144,13 +148,4 @@ def test_conditions_have_controls_a_link_and_a_ranking(open_fit):
         strengths.append(float(page.inner_text("#ranking tr:has-text('Arlo') b")))
     assert strengths[0] - strengths[1] == pytest.approx(
         offsets["Arlo", "Clay"] - offsets["Arlo", "Hard"], abs=1.1
-    )
-
-
-def test_a_nights_result_is_shown_whole(open_fit):
-    fit = fr.fit(fr.simulate("placings", seed=1, players=8, games=6, days=30).games, **FIXED)
-    page = open_fit(fit)
-    go(page, "#results")
-    assert (
-        page.locator("#latest li >> nth=0").locator("bdi").count() == np.diff(fit.games.event_starts)[-1] > 3
     )

@@ -1,4 +1,4 @@
-// Chances, from the joint normal that odds.py describes. A form is a weighted sum of its items, as
+// Chances, from the joint distribution that odds.py describes. A form is a weighted sum of its items, as
 // {terms: [[item, weight]], unseen}, where `unseen` is the variance of offsets that the log has no game for.
 // `given` holds a fixture's conditions, as in the address.
 
@@ -17,6 +17,16 @@ function covariance(a, b) {
 
 const formMean = ({ terms }) => sum(terms.map(([item, weight]) => weight * odds().mean[item]));
 const formCovariance = (a, b) => sum(a.terms.flatMap(([one, u]) => b.terms.map(([other, v]) => u * v * covariance(one, other)))) + (a === b ? (a.unseen ?? 0) : 0);
+
+// Bends a standard normal value to a form's skewness, as a shifted log-normal. One big win leaves a newcomer's skill lopsided.
+function skewing(form) {
+  const third = sum(form.terms.map(([item, weight]) => (weight * odds().sd[item]) ** 3 * odds().skew[item]));
+  const skewness = third / Math.max(formCovariance(form, form), 1e-6) ** 1.5;
+  const variation = 2 * Math.sinh(Math.asinh(skewness / 2) / 3);
+  const width = Math.sign(variation) * Math.sqrt(Math.log1p(variation ** 2));
+  return (z) => (Math.abs(variation) < 1e-4 ? z : Math.expm1(width * z - width ** 2 / 2) / variation);
+}
+
 const times = (terms, factor) => terms.map(([item, weight]) => [item, factor * weight]);
 
 // A condition's value, for the game or for one side: as given, or else as it last was.
@@ -55,16 +65,23 @@ function strengthOf(rows, given) {
   return form;
 }
 
-// The means and covariances of these forms, once multiplied by the fixture's sharpness.
+// Gauss and Hermite's rule of five points, as [z, chance].
+const FIVE_POINTS = [[0, 0.533333], ...[1, -1].flatMap((sign) => [[sign * 1.355626, 0.222076], [sign * 2.85697, 0.011257]])];
+
+// These forms times the fixture's sharpness, which is log-normal: a mixture of [chance, means, covariances].
 function sharpened(forms, given) {
   const each = odds().conditions.map((condition) => termsAt(condition, condition.factors, valueOf(condition, [], given))).filter((terms) => terms.length);
   const factor = each.reduce((product, terms) => (product * formMean({ terms })) / odds().unit, 1);
   const doubt = { terms: each.flatMap((terms) => times(terms, factor / formMean({ terms }))) };
   const [means, spread] = [forms.map(formMean), formCovariance(doubt, doubt)];
   const shared = forms.map((form) => formCovariance(doubt, form));
-  const product = (i, j) =>
-    (factor ** 2 + spread) * formCovariance(forms[i], forms[j]) + spread * means[i] * means[j] + factor * (means[i] * shared[j] + means[j] * shared[i]);
-  return [means.map((mean, i) => factor * mean + shared[i]), forms.map((_, i) => forms.map((_, j) => product(i, j)))];
+  const width = Math.sqrt(Math.log(1 + Math.max(spread, 0) / factor ** 2));
+  const lean = shared.map((each) => (width ? each / spread : 0));
+  const left = forms.map((a, i) => forms.map((b, j) => formCovariance(a, b) - lean[i] * shared[j]));
+  return (width ? FIVE_POINTS : [[0, 1]]).map(([z, chance]) => {
+    const at = factor * Math.exp(width * z - width ** 2 / 2);
+    return [chance, means.map((mean, i) => at * (mean + lean[i] * (at - factor))), left.map((row) => row.map((each) => at ** 2 * each))];
+  });
 }
 
 // Slices of the standard normal, 0.02 wide: their middles and their chances.
@@ -82,7 +99,8 @@ function chanceBetter(a, b) {
   if (row >= 0 && column >= 0) return data.matrix.chances[row][column];
   const lead = { terms: [[a, 1], [b, -1]] };
   const [mean, sd] = [formMean(lead), Math.sqrt(Math.max(formCovariance(lead, lead), 1e-6))];
-  return expectation((z) => clamp(0.5 + 50 * (mean / sd + z), 0, 1));
+  const skewed = skewing(lead);
+  return expectation((z) => clamp(0.5 + 50 * (mean / sd + skewed(z)), 0, 1));
 }
 
 // Linear interpolation among `count` evenly spaced values, at so many steps from the middle one.
@@ -101,10 +119,11 @@ function gameChances(a, b, given) {
   for (const each of conditions) if (!each.bySide) terms.push(...termsAt(each, each.points, valueOf(each, a, given)));
   if (home && given.has("home")) terms.push([home[0], 1]);
   if (shortHanded) terms.push([shortHanded[0], Math.sign(b.length - a.length)]);
-  const [[mean], [[variance]]] = sharpened([{ terms, unseen: own.unseen + other.unseen }], given);
-  const sd = Math.sqrt(Math.max(variance, 0));
+  const lead = { terms, unseen: own.unseen + other.unseen };
+  const [mixture, skewed] = [sharpened([lead], given), skewing(lead)];
   const total = pace ? sum([a, b].flatMap((rows) => rows.map((row) => pace[row] / rows.length))) : 0;
-  const chance = (values) => expectation((z) => between(values.length, (mean + sd * z) / step, (n) => values[n]));
+  const along = (values, mean, sd) => expectation((z) => between(values.length, (mean + sd * skewed(z)) / step, (n) => values[n]));
+  const chance = (values) => sum(mixture.map(([share, [mean], [[variance]]]) => share * along(values, mean, Math.sqrt(Math.max(variance, 0)))));
   return [0, 1, 2].map((result) => between(curves.length, total, (n) => chance(curves[n][result])));
 }
 
@@ -140,18 +159,23 @@ function cholesky(matrix) {
 
 // Each entrant's chance of each place, by simulation: the order of skill plus Gumbel noise (Plackett-Luce).
 function placeChances(entrants, given) {
-  const [means, covariances] = sharpened(entrants.map((rows) => strengthOf(rows, given)), given);
-  const [lower, events] = [cholesky(covariances), Math.ceil(Math.max(SIMULATED_PLACES / entrants.length, 20_000))];
   const chances = entrants.map(() => entrants.map(() => 0));
   const [uniform, order] = [uniforms(), [...entrants.keys()]];
   const [normals, shown] = [new Float64Array(order.length), new Float64Array(order.length)];
-  for (let event = 0; event < events; event++) {
-    for (let i = 0; i < order.length; i++) {
-      normals[i] = Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
-      shown[i] = means[i] - odds().luck * Math.log(-Math.log(uniform()));
-      for (let j = 0; j <= i; j++) shown[i] += lower[i][j] * normals[j];
+  const forms = entrants.map((rows) => strengthOf(rows, given));
+  const skewed = forms.map(skewing);
+  for (const [share, means, covariances] of sharpened(forms, given)) {
+    const sds = covariances.map((row, i) => Math.sqrt(Math.max(row[i], 1e-6)));
+    const [lower, events] = [cholesky(covariances), Math.ceil(share * Math.max(SIMULATED_PLACES / order.length, 20_000))];
+    for (let event = 0; event < events; event++) {
+      for (let i = 0; i < order.length; i++) {
+        normals[i] = Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
+        let shift = 0;
+        for (let j = 0; j <= i; j++) shift += lower[i][j] * normals[j];
+        shown[i] = means[i] + sds[i] * skewed[i](shift / sds[i]) - odds().luck * Math.log(-Math.log(uniform()));
+      }
+      order.sort((a, b) => shown[b] - shown[a]).forEach((entrant, place) => (chances[entrant][place] += share / events));
     }
-    order.sort((a, b) => shown[b] - shown[a]).forEach((entrant, place) => (chances[entrant][place] += 1 / events));
   }
   return chances;
 }
