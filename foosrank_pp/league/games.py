@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,7 @@ def in_file_terms(message: str, file: Path) -> str:
     """A message about the reader's options, which a league keeps in its file."""
 
     def reworded(found: re.Match[str]) -> str:
-        if found[1] not in READING_OPTIONS:
+        if found[1] not in (*READING_OPTIONS, "leave_out"):
             return found[0]
         value = f" = {_AS_TOML.get(found[2], found[2])}" if found[2] else ""
         return f"{found[1]}{value} (under [log] in {file.name})"
@@ -43,7 +44,12 @@ def in_file_terms(message: str, file: Path) -> str:
 
 
 def read_for_ladder(logs: Sequence[Path], settings: Settings) -> Log:
-    return read_with(logs, options.Settings(**settings.reading, guests=settings.guests)).expanded()
+    own: dict[str, Any] = {
+        "guests": settings.guests,
+        "forfeits": settings.forfeits,
+        "leave_out": settings.leave_out,
+    }
+    return read_with(logs, options.Settings(**settings.reading, **own)).expanded()
 
 
 def read_games(settings: Settings, file: Path) -> Log | None:
@@ -51,7 +57,7 @@ def read_games(settings: Settings, file: Path) -> Log | None:
     if not (sheets := [path for path in settings.logs if not is_blank_sheet(path)]):
         return None
     try:
-        return read_for_ladder(sheets, settings)
+        return read_for_ladder(sheets, replace(settings, leave_out=settings.leave_out or ()))
     except InputError as error:
         raise InputError(in_file_terms(str(error), file)) from None
 

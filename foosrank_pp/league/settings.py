@@ -67,8 +67,8 @@ class Settings:
     """Those in `start` who need not be in the log."""
     forfeits: tuple[str, ...] = FORFEITS
     """The remarks that mark a game as not played."""
-    leave_out: tuple[int, ...] = ()
-    """The lines of bad rows."""
+    leave_out: tuple[int | str, ...] | None = None
+    """The lines of bad rows. None until there is a file to list them in."""
     keep_model: bool = False
     """Whether the model stands, though the scores are not of its kind."""
 
@@ -108,7 +108,7 @@ def read_settings(path: Path) -> Settings:
         )
     start, yet_to_play = _start(top.section("start"))
     lines = "a list of the lines of bad rows, like [12, 40]"
-    if not all(type(line) is int for line in log.get("leave_out", list, lines, [])):
+    if not all(type(line) in (int, str) for line in log.get("leave_out", list, lines, [])):
         raise log.error("leave_out", f"leave_out must be {lines}.")
     settings = Settings(
         title=top.get("title", str, "text in quotes", path.stem),

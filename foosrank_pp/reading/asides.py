@@ -1,5 +1,6 @@
 """Setting aside the rows that hold no game."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -69,7 +70,19 @@ def without_uncounted(table: Table, layout: Layout, findings: Findings) -> Table
     return table.take(~none)
 
 
-def without_fixtures(table: Table, layout: Layout, findings: Findings) -> Table:
+def given_up(table: Table, layout: Layout, remarks: Sequence[str]) -> Flags:
+    """The forfeits that name a winner and have no score."""
+    if not (remarks and layout.measures and layout.says_who_won):
+        return np.zeros(len(table), bool)
+    remark = rf"\W*(by )?({'|'.join(map(re.escape, remarks))})(\W.*)?"
+    unscored = table.blank(layout.measures, also=f"{shapes.MISSING}|[-–—]|{remark}")
+    named = ~table.blank([c for c in layout.outcome_columns if c not in layout.measures]) | (
+        "loser" in layout
+    )
+    return np.asarray(unscored & named & remarked(table, layout, remark))
+
+
+def without_fixtures(table: Table, layout: Layout, findings: Findings, forfeits: Sequence[str] = ()) -> Table:
     """The table without games that were called off, or that have no result and lie after all that have."""
     outcomes, scores = layout.outcome_columns, layout.measures
     if not layout.side_roles or not (scores if "loser" in layout else outcomes):
@@ -80,6 +93,7 @@ def without_fixtures(table: Table, layout: Layout, findings: Findings) -> Table:
         called_off |= table.blank(scores, also=shapes.MISSING) & remarked(table, layout, shapes.WALKOVER)
     if scores and "loser" not in layout:
         called_off |= ~blank & table.blank(outcomes, also=f"{shapes.UNPLAYED}|{shapes.MISSING}")
+    called_off &= ~given_up(table, layout, forfeits)
     played = ~blank & ~called_off & findings.is_sound(table.lines)
     if not played.any():
         return table

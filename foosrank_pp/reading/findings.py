@@ -67,10 +67,18 @@ class Findings:
     name: str
     accept: Collection[str] = ()
     """The doubts that the user has answered."""
+    leave_out: Collection[int | str] = ()
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     bad_lines: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
+    forfeits: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
+
+    @property
+    def excused(self) -> list[int]:
+        """The lines that the user knows to be bad."""
+        places = (str(item).removeprefix(f"{self.name} line ") for item in self.leave_out)
+        return [int(place) for place in places if place.isdecimal()]
 
     def note(self, text: str) -> None:
         self.notes.append(f"{self.name}: {text}")
@@ -84,23 +92,23 @@ class Findings:
         explain: Callable[[int], str],
         column: str | None = None,
         selective: bool = False,
+        remedy: str = "",
     ) -> None:
         """Mark these lines as bad; `explain` gets a position among them."""
-        if len(lines):
-            self.bad_lines = np.union1d(self.bad_lines, lines)
+        self.bad_lines = np.union1d(self.bad_lines, lines) if len(lines) else self.bad_lines
+        if len(open_ := np.flatnonzero(~np.isin(lines, self.excused))):
             place = "" if column is None else f", column {column}"
-            first = enumerate(lines[:_EXAMPLES].tolist())
+            first = [(at, int(lines[at])) for at in open_[:_EXAMPLES].tolist()]
             examples = [(line, f"line {line}{place}: {explain(at)}.") for at, line in first]
-            self.faults.append(Fault(np.unique(lines), examples, column, selective))
+            self.faults.append(Fault(np.unique(lines[open_]), examples, column, selective, remedy))
 
     def doubt(
         self, kind: str, lines: Integers, explain: Callable[[int], str], keeps: str = "keeps it"
     ) -> None:
         """Mark lines as bad that may yet be true, unless the user has vouched for them."""
         if len(open_ := np.flatnonzero(~accepted(kind, lines, self.accept))):
-            self.reject_lines(lines[open_], lambda k: explain(open_[k]))
             remedy = f"If that is right, {acceptance(kind, lines[open_])} {keeps}."
-            self.faults[-1] = self.faults[-1]._replace(remedy=remedy)
+            self.reject_lines(lines[open_], lambda k: explain(open_[k]), remedy=remedy)
 
     def reject(self, table: Table, rows: Flags, explain: Callable[[int], str]) -> None:
         """Mark rows as bad; `explain` gets a row."""

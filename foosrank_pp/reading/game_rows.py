@@ -8,7 +8,7 @@ import numpy as np
 
 from foosrank_pp.reading import cells, shapes
 from foosrank_pp.reading.agreement import agreed, common
-from foosrank_pp.reading.asides import passed_over, remarked
+from foosrank_pp.reading.asides import given_up, passed_over, remarked
 from foosrank_pp.reading.draft import Draft, bare
 from foosrank_pp.reading.findings import Findings, are_many, at_lines
 from foosrank_pp.reading.layout import SIDE_ROLES, Layout, as_setting
@@ -124,6 +124,8 @@ def _outcomes(
     """Scores by row, set and side, NaN for a set that does not count. The fullest column decides."""
     scores, retired = np.full((len(table), 1, 2), np.nan), np.zeros(len(table), bool)
     unscored = table.blank(layout.measures, also=f"{shapes.MISSING}|[-–—?]")
+    forfeited = given_up(table, layout, settings.forfeits)
+    findings.forfeits, unscored = table.lines[forfeited], unscored | forfeited
     if layout.measures:
         retired = _retired(table, layout)
         unscored &= ~retired
@@ -147,13 +149,14 @@ def _outcomes(
     open_ = np.isnan(result) & (unscored | ("loser_score" in layout)) & findings.is_sound(table.lines)
     for column in [own.columns[0] for own in witnesses if own.columns][:1]:
         findings.reject_cells(table, open_, column, "who won, or draw")
-    missing = unscored & ~np.isnan(result)
+    missing = unscored & ~np.isnan(result) & ~forfeited
     if not layout.measures or are_many(count := int(missing.sum()), len(table)) or 2 * count >= len(table):
         if layout.measures:
             findings.note(f"{counted(count, 'game')} have no score, so only who won is used.")
         return bare(np.where(retired, np.nan, result))[:, None]
     alone = as_setting(layout.without_columns(layout.measures).spelled(table))
     findings.reject(table, missing, lambda _: f"a winner has no score; to go by who won alone, give {alone}")
+    scores[forfeited, 0] = bare(result[forfeited])
     return bare(np.sign(scores[..., 0] - scores[..., 1])) if settings.lowest_wins else scores
 
 

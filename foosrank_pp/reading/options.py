@@ -39,6 +39,10 @@ class Settings:
     keep_fields: Sequence[str] = ()
     guests: Sequence[str] = ()
     """Names that stand for any visitor, and so may come twice in a game. The caller tells them apart."""
+    leave_out: Sequence[int | str] | None = None
+    """A league's list of bad rows to pass over: lines, or with several sheets "games.csv line 12"."""
+    forfeits: Sequence[str] = ()
+    """Remarks with which a winner needs no score. Such games are ticked in a column headed by the first."""
     on_trial: bool = False
     """Whether `columns` is a proposal, which fails on anything implausible."""
     fixtures: bool = False

@@ -103,7 +103,7 @@ def _holds_games_of(table: Table, log: Prepared) -> bool:
 
 
 def _understood(table: Table, settings: Settings) -> Prepared:
-    findings = Findings(table.name, settings.accept)
+    findings = Findings(table.name, settings.accept, settings.leave_out or ())
     for note in table.notes:
         findings.note(note)
     for warning in table.warnings:
@@ -178,7 +178,7 @@ def _dated(found: Prepared, settings: Settings) -> Prepared:
         table = table.take(~outside)
     if settings.fixtures:
         return Prepared(table, layout, findings)
-    table = without_fixtures(without_byes(table, layout, settings, findings), layout, findings)
+    table = without_fixtures(without_byes(table, layout, settings, findings), layout, findings, settings.forfeits)
     table = without_uncounted(table, layout, findings)
     if not layout.votes:
         doubt_dates(table, layout["date"], findings)

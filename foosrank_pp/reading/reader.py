@@ -218,6 +218,13 @@ def log_of(parts: list[Prepared], settings: Settings) -> Games | Placings:
     by_game, by_side = columns_of_log(log, rows, [(part.table, part.layout) for part in parts])
     if isinstance(log, Games):
         by_game |= {} if strengths is None else {"grade": strengths * log.result}
+        if any(len(found.forfeits) for found in findings):
+            ticked = [
+                (log.file_of_game == file) & np.isin(log.lines, found.forfeits)
+                for file, found in enumerate(findings)
+            ]
+            # The space keeps it apart from the file's own columns.
+            by_game[f"{settings.forfeits[0]} "] = np.any(ticked, axis=0).astype(float)
         log = replace(log, votes=votes or strengths is not None)
     if log.counts is not None:
         notes.append(f"The rows stand for {counted(log.total_games, 'game')}.")

@@ -119,10 +119,21 @@ def test_init_writes_no_file_that_it_could_not_open():
     assert fr.League.init(DATA / "cases/huge_upset.csv").settings.scoring.drift <= 40
 
 
-def test_a_reading_option_is_named_as_the_file_spells_it():
+def test_all_bad_rows_are_reported_at_once_and_can_be_listed():
     Path("league.toml").write_text(FILE)
-    Path("games.csv").write_text(LOG + "2025-01-07,Arlo,Bina,ten,5\n")
-    with pytest.raises(fr.InputError, match=r"(?s)skip_bad_rows = true \(under \[log\].*line 3"):
+    bad = ["2025-01-07,Arlo,Bina,ten,5\n", "2025-01-07,Arlo,Arlo,10,5\n", "2025-01-77,Arlo,Bina,10,5\n"]
+    Path("games.csv").write_text(LOG + "".join(bad) + "2025-01-08,Bina,Arlo,10,5\n")
+    with pytest.raises(
+        fr.InputError, match=r"(?s)leave_out = \[3, 4, 5\] \(under \[log\].*line 3.*line 4.*line 5"
+    ):
+        fr.League()
+    Path("league.toml").write_text(FILE.replace("[ladder]", "leave_out = [3, 4]\n[ladder]"))
+    with pytest.raises(fr.InputError, match=r"(?s)^1 row cannot.*leave_out = \[3, 4, 5\]"):
+        fr.League()
+    Path("league.toml").write_text(FILE.replace("[ladder]", "leave_out = [3, 4, 5]\n[ladder]"))
+    assert (len(fr.League().games), "left out 3 bad rows" in fr.League().warnings[0]) == (2, True)
+    Path("games.csv").write_text(LOG + "2025-01-06,Bina,Arlo,10,5\n" + "".join(bad))
+    with pytest.raises(fr.InputError, match="line 3 is not a bad row"):
         fr.League()
 
 
@@ -131,6 +142,11 @@ def test_every_reading_option_is_remembered():
     switches = [
         name for name, option in inspect.signature(fr.read).parameters.items() if option.default is False
     ]
-    given = dict.fromkeys(switches, True) | {"lowest_wins": False, "header_line": 1, "where": ["side_a=Arlo"]}
+    given = dict.fromkeys(switches, True) | {
+        "lowest_wins": False,
+        "header_line": 1,
+        "accept": ["scores:2"],
+        "where": ["side_a=Arlo"],
+    }
     fr.League.init("games.csv", **given)
     assert fr.League().settings.reading == given

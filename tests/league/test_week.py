@@ -116,6 +116,16 @@ def test_a_forfeit_counts_in_the_table_and_moves_no_rating(league_of, header, ma
     )
 
 
+@pytest.mark.parametrize("cells", [",forfeit", "W/O,", "n/a,Walkover"])
+def test_a_forfeit_with_a_winner_needs_no_score(league_of, cells):
+    games = "date,winner,loser,score,note\n2025-01-06,Arlo,Bina,10-5,\n2025-01-07,Arlo,Bina,10-7,\n"
+    record = league_of(f"{games}2025-01-08,Bina,Arlo,{cells}\n").player("Bina")
+    assert (record.entries["result"].tolist(), record.rating) == (
+        ["L", "L", "W"],
+        league_of(games).player("Bina").rating,
+    )
+
+
 def test_a_late_game_says_whose_past_it_changed(league_of):
     games = [("2025-01-06", "Arlo", "Bina", 10, 5), ("2025-01-08", "Bina", "Cato", 10, 5)]
     games += [("2025-01-09", "Dara", "Emre", 10, 5), ("2025-01-20", "Dara", "Emre", 10, 5)]

@@ -120,7 +120,9 @@ def second_week(tmp_path_factory):
     games.to_csv(log := folder / "games.csv", index=False)
     path = fr.League.init(log, folder / "league.toml", hidden="bina", aliases={"Beeny": "Bina"}).path
     seasons = "[[seasons]]\nstart = 2025-01-01\n[[seasons]]\nstart = 2025-05-05\npull = 0.5\n"
-    path.write_text(path.read_text(encoding="utf-8") + seasons, encoding="utf-8")
+    text = path.read_text(encoding="utf-8").replace("# leave_out = []", "leave_out = [245]")
+    path.write_text(text + seasons, encoding="utf-8")
+    games.loc[len(games)] = ["2025-05-05", "Bina", "bina", 10, 0, ""]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("foosrank_pp.report.rating_page.rating_topics", lambda *_: [])
         patch.setattr(
@@ -149,6 +151,7 @@ def test_the_page_explains_the_week(visit, second_week):
     assert rows(page, "#leaderboard tbody tr")[-1][:2] == ["–", "Juno provisionalwon\xa01, lost\xa00"]
     assert "from games alone" in page.inner_text("#leaderboard")
     assert "Champion: (hidden)." in page.text_content("#seasons")
+    assert "left out 1 bad row" in page.text_content("#trust")
     assert "note" in page.text_content("#reading")
     page = visit(path, view="#player/Faye")
     assert "won by forfeit" in page.inner_text("#player .games li >> nth=0")
