@@ -69,8 +69,7 @@ def _count_left_out(sheets: Sequence[Findings], leave_out: Sequence[int | str]) 
             )
         if (place := f"{sheets[0].name} line {item}" if isinstance(item, int) else item) not in bad:
             raise InputError(
-                f"{place} is not a bad row: it was corrected, or rows have moved. Take it out of "
-                "`leave_out`."
+                f"{place} is not a bad row: it was corrected, or rows have moved. Take it out of `leave_out`."
             )
     for findings in sheets:
         if len(lines := np.unique(findings.excused)):

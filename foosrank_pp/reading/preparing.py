@@ -178,7 +178,9 @@ def _dated(found: Prepared, settings: Settings) -> Prepared:
         table = table.take(~outside)
     if settings.fixtures:
         return Prepared(table, layout, findings)
-    table = without_fixtures(without_byes(table, layout, settings, findings), layout, findings, settings.forfeits)
+    table = without_fixtures(
+        without_byes(table, layout, settings, findings), layout, findings, settings.forfeits
+    )
     table = without_uncounted(table, layout, findings)
     if not layout.votes:
         doubt_dates(table, layout["date"], findings)

@@ -64,6 +64,7 @@ def odds_data(fit: Fit, board: pd.DataFrame, shift: float) -> dict[str, Any]:
     found = {
         "offsets": [_offsets(each, items, row_of) for each in offsets],
         "conditions": [_condition(each, items, log, players) for each in parts.conditions()],
+        "doubts": items.add(_UNIT * parts.outcome_doubts),
         "home": isinstance(log, Games) and items.add_unless(parts.home()),
         "shortHanded": isinstance(log, Games) and items.add_unless(parts.short_handed()),
     }
@@ -88,6 +89,7 @@ def odds_data(fit: Fit, board: pd.DataFrame, shift: float) -> dict[str, Any]:
     )
     differences = reach * np.linspace(-1, 1, 2 * _CURVE_STEPS + 1)
     paces = pace_step * np.arange(-_PACE_STEPS, _PACE_STEPS + 1) if pace_step else [0.0]
+    curves = [parts.chances(differences, at) for at in paces]
     return found | {
         "mean": mean.round(1).tolist(),
         "sd": sd.round(1).tolist(),
@@ -96,7 +98,8 @@ def odds_data(fit: Fit, board: pd.DataFrame, shift: float) -> dict[str, Any]:
         "unit": _UNIT,
         "links": _links(scores, factors, sd, np.unique(pairs, axis=0)),
         "groups": np.where(known, group_of_player(log)[players], -1).tolist(),
-        "curves": [parts.chances(differences, at).round(4).tolist() for at in paces],
+        "curves": [chances.round(4).tolist() for chances, _ in curves],
+        "twists": (np.gradient(curves[len(curves) // 2][1], differences, axis=-1) * _UNIT).round(3).tolist(),
         "step": float(reach / _CURVE_STEPS),
         "pace": (pace / pace_step).round(3).tolist() if pace_step else None,
         "luck": ELO_POINTS / math.log(10),

@@ -19,7 +19,7 @@ from foosrank_pp.records.timeline import Label
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.results.fixtures import unplayed
 from foosrank_pp.results.prospects import Prospect, prospect_of, two_sided
-from foosrank_pp.support.arrays import Floats
+from foosrank_pp.support.arrays import Floats, Integers
 
 # No name has a space at its end.
 _STRANGERS = ("a ", "b ", "c ")
@@ -114,26 +114,39 @@ class Parts:
         return sum(own, np.zeros((1, len(self.fit.games.players))))
 
     @cached_property
-    def _outcome_values(self) -> list[dict[str, float]]:
-        """Equally likely values of the outcome's parameters: the means of cells that halve the draws."""
+    def _outcome_draws(self) -> dict[str, Floats]:
         prospect, level = self._prospect(1), 2 * self.paces.mean(axis=1)
-        values = {name: np.ravel(value) for name, value in prospect.values.items()}
         # The league's pace trades off against the base rate, so the two keep their draws together.
-        values["total"] = prospect.draws[:, 1] + level - level.mean()
-        cells = [np.column_stack(np.broadcast_arrays(*values.values())).astype(float)]
-        uncertain = np.flatnonzero(np.ptp(cells[0], axis=0) > 1e-9)
-        for column in islice(cycle(uncertain), min(_HALVINGS, len(cells[0]).bit_length() - 1)):
-            cells = [half for cell in cells for half in np.array_split(cell[cell[:, column].argsort()], 2)]
-        return [dict(zip(values, cell.mean(axis=0).tolist(), strict=True)) for cell in cells]
+        total = prospect.draws[:, 1] + level - level.mean()
+        return {name: np.ravel(value) + 0 * total for name, value in prospect.values.items()} | {
+            "total": total
+        }
 
-    def chances(self, differences: Floats, pace: float) -> Floats:
-        """Rows of the chances of a win, a draw and a loss, averaged over the outcome's own parameters."""
-        outcome, ending = self.fit.specification.outcome, ending_for(self.fit.games, self.fit.specification)
-        each = [
-            outcome.results(differences, values | {"total": values["total"] + pace}, ending)
-            for values in self._outcome_values
-        ]
-        return np.asarray(np.mean(each, axis=0))
+    @cached_property
+    def outcome_doubts(self) -> Floats:
+        """Draws of the outcome's own parameters, as uncorrelated columns of unit variance."""
+        draws = np.column_stack(list(self._outcome_draws.values()))
+        draws = draws[:, draws.std(axis=0) > 1e-9]
+        return np.asarray(np.linalg.qr(draws - draws.mean(axis=0))[0] * np.sqrt(len(draws)))
+
+    @cached_property
+    def _cells(self) -> list[Integers]:
+        """The draws, halved again and again along those columns. Each cell stands in by its mean."""
+        doubts = self.outcome_doubts
+        cells: list[Integers] = [np.arange(len(doubts))]
+        for column in islice(cycle(doubts.T), min(_HALVINGS, len(doubts).bit_length() - 1)):
+            cells = [half for cell in cells for half in np.array_split(cell[column[cell].argsort()], 2)]
+        return cells
+
+    def chances(self, differences: Floats, pace: float) -> tuple[Floats, Floats]:
+        """Rows of the chances of a win, a draw and a loss; and their slopes in each of `outcome_doubts`."""
+        outcome, each = self.fit.specification.outcome, []
+        ending = ending_for(self.fit.games, self.fit.specification)
+        for cell in self._cells:
+            values = {name: float(own[cell].mean()) for name, own in self._outcome_draws.items()}
+            each.append(outcome.results(differences, values | {"total": values["total"] + pace}, ending))
+        centres = np.array([self.outcome_doubts[cell].mean(axis=0) for cell in self._cells])
+        return np.mean(each, axis=0), np.tensordot(np.linalg.pinv(centres), each, 1)
 
 
 def _grid(seen: Column) -> Floats:

@@ -10,7 +10,11 @@ from foosrank_pp.forecasting.rota import plan_rounds
 @pytest.fixture(scope="module")
 def league(league_of):
     games = fr.simulate("foosrank", seed=1, players=8, games=80, days=30, doubles=1.0).games.to_frame()
-    return league_of(games, top='guests = ["Guest"]\nhidden = ["Arlo"]', rest="[start]\nAce = { rating = 2400, yet_to_play = true }")
+    return league_of(
+        games,
+        top='guests = ["Guest"]\nhidden = ["Arlo"]',
+        rest="[start]\nAce = { rating = 2400, yet_to_play = true }",
+    )
 
 
 @pytest.fixture(scope="module")

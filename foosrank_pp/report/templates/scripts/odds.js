@@ -68,11 +68,16 @@ function strengthOf(rows, given) {
 // Gauss and Hermite's rule of five points, as [z, chance].
 const FIVE_POINTS = [[0, 0.533333], ...[1, -1].flatMap((sign) => [[sign * 1.355626, 0.222076], [sign * 2.85697, 0.011257]])];
 
-// These forms times the fixture's sharpness, which is log-normal: a mixture of [chance, means, covariances].
-function sharpened(forms, given) {
+// A fixture's sharpness: its mean, and a form that varies as it does.
+function sharpnessOf(given) {
   const each = odds().conditions.map((condition) => termsAt(condition, condition.factors, valueOf(condition, [], given))).filter((terms) => terms.length);
   const factor = each.reduce((product, terms) => (product * formMean({ terms })) / odds().unit, 1);
-  const doubt = { terms: each.flatMap((terms) => times(terms, factor / formMean({ terms }))) };
+  return [factor, { terms: each.flatMap((terms) => times(terms, factor / formMean({ terms }))) }];
+}
+
+// These forms times the sharpness, which is log-normal: a mixture of [chance, means, covariances].
+function sharpened(forms, given) {
+  const [factor, doubt] = sharpnessOf(given);
   const [means, spread] = [forms.map(formMean), formCovariance(doubt, doubt)];
   const shared = forms.map((form) => formCovariance(doubt, form));
   const width = Math.sqrt(Math.log(1 + Math.max(spread, 0) / factor ** 2));
@@ -113,7 +118,7 @@ function between(count, steps, value) {
 
 // The chances that A wins, of a draw, and that B wins.
 function gameChances(a, b, given) {
-  const { conditions, curves, step, pace, home, shortHanded } = odds();
+  const { conditions, curves, step, pace, home, shortHanded, doubts, twists, unit } = odds();
   const [own, other] = [strengthOf(a, given), strengthOf(b, given)];
   const terms = [...own.terms, ...times(other.terms, -1)];
   for (const each of conditions) if (!each.bySide) terms.push(...termsAt(each, each.points, valueOf(each, a, given)));
@@ -124,7 +129,11 @@ function gameChances(a, b, given) {
   const total = pace ? sum([a, b].flatMap((rows) => rows.map((row) => pace[row] / rows.length))) : 0;
   const along = (values, mean, sd) => expectation((z) => between(values.length, (mean + sd * skewed(z)) / step, (n) => values[n]));
   const chance = (values) => sum(mixture.map(([share, [mean], [[variance]]]) => share * along(values, mean, Math.sqrt(Math.max(variance, 0)))));
-  return [0, 1, 2].map((result) => between(curves.length, total, (n) => chance(curves[n][result])));
+  // The outcome's own parameters may vary with the lead. By Stein's lemma that adds their covariance times a cross derivative.
+  const [factor, doubt] = sharpnessOf(given);
+  const varying = { terms: [...times(terms, factor), ...times(doubt.terms, formMean(lead))] };
+  const twist = (result) => sum(doubts.map((item, n) => (formCovariance({ terms: [[item, 1]] }, varying) / unit ** 2) * chance(twists[n][result])));
+  return [0, 1, 2].map((result) => clamp(between(curves.length, total, (n) => chance(curves[n][result])) + twist(result), 0, 1));
 }
 
 // The most even way to divide these players into sides of the present sizes.
