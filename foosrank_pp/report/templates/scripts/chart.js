@@ -53,7 +53,7 @@ function readingOf({ points, stepped }, time) {
   const share = (time - before[0]) / (after[0] - before[0] || Infinity);
   const [, rating, low, high] = before.map((value, n) => ratingText(value + share * (after[n] - value)));
   const stopped = time > points.at(-1)[0] && data.dated ? `, in ${monthText(before[0])}` : "";
-  return rating + (low === undefined ? "" : ` (${low}–${high})`) + stopped;
+  return rating + (low === undefined ? "" : ` (${low}${data.digits ? " to " : "–"}${high})`) + stopped;
 }
 
 function drawSeries({ name, colour, points, stepped, dashed }, x, y) {
