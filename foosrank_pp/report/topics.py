@@ -7,6 +7,7 @@ import xarray as xr
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from foosrank_pp.checks.adequacy import adequacy
 from foosrank_pp.checks.agreement import against_results, agreement
 from foosrank_pp.checks.convergence import convergence_checks
 from foosrank_pp.checks.predictive import Predictive
@@ -75,8 +76,9 @@ def _agreement(fit: Fit) -> Topic:
     return Topic(
         "agreement",
         AGREEMENT,
-        "The ratings were worked out again by a reference that takes the games one at a time.",
-        found.checks + against_results(fit),
+        "The ratings were worked out again by a reference that takes the games one at a time, and "
+        "were held to the results in the log.",
+        found.checks + adequacy(fit) + against_results(fit),
         [] if found.table.empty else [Picture.of(check_plots.plot_agreement(found), caption)],
     )
 

@@ -14,7 +14,7 @@ Q = np.log(10) / 400
 
 def games(rows, dates=None):
     frame = pd.DataFrame(rows, columns=["side_a", "side_b", "score_a", "score_b"])
-    return fr.read(frame if dates is None else frame.assign(date=dates))
+    return fr.read(frame if dates is None else frame.assign(date=dates), accept="dates")
 
 
 def board(result):

@@ -130,7 +130,7 @@ def test_a_large_leagues_odds_keep_the_tie_between_constant_partners(monkeypatch
     monkeypatch.setattr(odds, "_MOST_LOADINGS", 0)
     pairs = [f"A{number} & B{number}" for number in range(8)]
     games = pd.DataFrame(list(combinations(pairs, 2)) * 3, columns=["side_a", "side_b"])
-    fit = quick_fit(games.assign(score_a=10, score_b=7))
+    fit = quick_fit(fr.read(games.assign(score_a=10, score_b=7), accept="copies"))
     board = fit.leaderboard()
     found = odds.odds_data(fit, board, 0.0)
     factors, sd = np.array(found["factors"]) / found["unit"], np.array(found["sd"])
