@@ -49,10 +49,8 @@ def test_updates_and_forecasts_are_the_reference_twins(model, ann, bo):
     chances = twin.forecast(np.array([lead]), np.array([variance]), values, Ending(10))
     assert ladder.predict("Ann", "Bo") == pytest.approx(chances[:, 0], abs=1e-4)
     for a, b in scores:
-        game = map(float, arguments(a, b))
-        _, slope, _, curvature, _, _ = twin.evidence_source(
-            lead, 0.0, variance, 0.0, 0.0, *game, 0.0, 0.0, 1.0, EXACT
-        )
+        game = (*map(float, arguments(a, b)), 0.0, 0.0)
+        _, slope, _, curvature, _, _ = twin.evidence_source(game, lead, 0.0, variance, 0.0, 0.0, 1.0, EXACT)
         assert ladder.add("Ann", "Bo", a, b)["Bo"] == pytest.approx(-(bo[1] ** 2) * slope, abs=1e-3)
         assert ladder.rating("Ann").sd == pytest.approx(
             math.sqrt(ann[1] ** 2 - ann[1] ** 4 * curvature), abs=1e-3

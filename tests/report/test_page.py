@@ -138,6 +138,7 @@ def test_a_large_leagues_odds_keep_the_tie_between_constant_partners(monkeypatch
     for a, b, rest in found["links"]:
         correlation[[a, b], [b, a]] += rest
     np.fill_diagonal(correlation, 1)
+    correlation, sd = correlation[: len(board), : len(board)], sd[: len(board)]
     weights = pd.Series({"A0": 0.5, "B0": 0.5, "A1": -0.5, "B1": -0.5})
     by_row, by_draw = (weights.reindex(names, fill_value=0) for names in (board["player"], fit.games.players))
     lead_sd = np.sqrt((by_row * sd) @ correlation @ (by_row * sd))
