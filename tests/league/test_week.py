@@ -23,7 +23,10 @@ def test_a_league_of_version_1_gives_the_numbers_that_it_gave(name):
         assert board[column].to_dict() == pytest.approx(old[column], abs=1e-5)
     assert league.stakes("Arlo", "Bina")["Arlo"].to_dict() == pytest.approx(old["stakes"], abs=1e-5)
     if "chances" in old:
-        forecast = league.fit(engine="laplace").predict(*league.line_up(["Arlo", "Bina"]))
+        priors = {"draw_weight": 0.55} if name == "league_v1_draws" else None
+        forecast = league.fit(engine="laplace", prior_sd=200, drift=4, priors=priors).predict(
+            *league.line_up(["Arlo", "Bina"])
+        )
         assert [forecast.p_a, forecast.p_draw, forecast.p_b] == pytest.approx(old["chances"], abs=1e-5)
 
 
