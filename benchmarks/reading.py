@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.reading import read
+from foosrank_pp.games.reading import read
 
 PLAYERS = 2_000
 REPEATS = 3

@@ -12,18 +12,18 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from foosrank_pp.model.outcomes import race
+from foosrank_pp.games.rules import UNFINISHED
+from foosrank_pp.inference import plackett_luce
+from foosrank_pp.inference.classical import elo, fft, glicko
+from foosrank_pp.inference.classical.fixtures import Fixtures
+from foosrank_pp.inference.classical.methods import Tuning, trueskill_noise
+from foosrank_pp.inference.classical.trueskill import run_trueskill
+from foosrank_pp.inference.online.independent import Inputs, run_independent
+from foosrank_pp.inference.online.joint import Table, run_joint
+from foosrank_pp.inference.online.schedule import Layout, Trace
+from foosrank_pp.model.outcomes import quadrature, race
 from foosrank_pp.model.outcomes.base import Ending
 from foosrank_pp.model.outcomes.built_in import OUTCOMES
-from foosrank_pp.records.rules import UNFINISHED
-from foosrank_pp.reference import plackett_luce, quadrature
-from foosrank_pp.reference.classical import elo, fft, glicko
-from foosrank_pp.reference.classical.fixtures import Fixtures
-from foosrank_pp.reference.classical.methods import Tuning, trueskill_noise
-from foosrank_pp.reference.classical.trueskill import run_trueskill
-from foosrank_pp.reference.filters.independent import Inputs, run_independent
-from foosrank_pp.reference.filters.joint import Table, run_joint
-from foosrank_pp.reference.filters.schedule import Layout, Trace
 from foosrank_pp.support.arrays import starts_from_sizes
 
 ORACLE = Path(os.environ.get("FOOSRANK_ORACLE") or Path(__file__).parent / "data" / "oracle.json")

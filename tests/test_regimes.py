@@ -10,7 +10,7 @@ import pytensor.tensor as pt
 import pytest
 
 import foosrank_pp as fr
-from foosrank_pp.checks.adequacy import adequacy
+from foosrank_pp.results.checks.adequacy import adequacy
 from tests.sweep.leagues import REGIMES, Regime, league
 
 CASES = Path(__file__).parent / "data" / "cases" / "regimes"
@@ -136,7 +136,7 @@ def test_a_very_wide_prior_changes_little(rated, priors):
 
 @pytest.mark.parametrize("spelling", ["mask", "negative"])
 def test_any_spelling_of_a_users_index_gives_one_density(spelling):
-    from tests.sampling.test_coordinates import learn, target_for
+    from tests.inference.test_coordinates import learn, target_for
 
     games = fr.read(CASES.parent / "agreement" / "clean_results.csv")
     mask = np.isin(games.players, ["Emre", "Faye"])

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.checks.convergence import convergence_checks
 from foosrank_pp.chess.checks import against_grid
 from foosrank_pp.chess.checks import competence_checks as check
 from foosrank_pp.chess.coaching import findings, periods
@@ -43,8 +42,9 @@ from foosrank_pp.chess.reference.grid import single_posterior
 from foosrank_pp.chess.reference.likelihood import competence_at
 from foosrank_pp.chess.saved import load_analysis, save_analysis
 from foosrank_pp.chess.sources import gather, open_source, require_python_chess
+from foosrank_pp.inference.mcmc.options import Sampling, fresh_seed
 from foosrank_pp.model import chess_defaults
-from foosrank_pp.sampling.options import Sampling, fresh_seed
+from foosrank_pp.results.checks.convergence import convergence_checks
 from foosrank_pp.support.arrays import Flags, Floats
 from foosrank_pp.support.errors import ConvergenceWarning, InputError, counted, listing
 from foosrank_pp.support.examples import example_path
@@ -53,7 +53,7 @@ from foosrank_pp.support.files import PathLike
 from foosrank_pp.support.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from foosrank_pp.records.logs import Log
+    from foosrank_pp.games.logs import Log
     from foosrank_pp.results.fit import Fit
 
 __all__ = [

@@ -8,7 +8,7 @@ from foosrank_pp.league.scoring import Scoring, checked_scoring
 
 if TYPE_CHECKING:
     from foosrank_pp.api.rating import Source
-    from foosrank_pp.records.logs import Log
+    from foosrank_pp.games.logs import Log
 
 # On fewer games, which model forecasts best is a matter of luck.
 _GAMES_TO_COMPARE = 300

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from foosrank_pp.api.ladder import learn_scoring
 from foosrank_pp.api.quick import quick_fit
-from foosrank_pp.checks.verdict import Check
-from foosrank_pp.forecasting.matchmaking import usual_team_size
+from foosrank_pp.games.reading.sources import Source
+from foosrank_pp.games.reading.starting import read_start
+from foosrank_pp.games.scale import NEWCOMER_RATING
 from foosrank_pp.league import founding
 from foosrank_pp.league.games import HEADERS, forfeited, is_blank_sheet, read_for_ladder
 from foosrank_pp.league.published import Published
@@ -18,9 +19,8 @@ from foosrank_pp.league.rota import Evening, Odds, Rota, plan_rota
 from foosrank_pp.league.scoring import USUAL_TARGET, Scoring, checked_scoring
 from foosrank_pp.league.settings import READING_OPTIONS, Settings
 from foosrank_pp.league.template import written
-from foosrank_pp.reading.sources import Source
-from foosrank_pp.reading.starting import read_start
-from foosrank_pp.records.scale import NEWCOMER_RATING
+from foosrank_pp.results.checks.verdict import Check
+from foosrank_pp.results.forecasts.matchmaking import usual_team_size
 from foosrank_pp.support.errors import InputError, listing
 from foosrank_pp.support.files import PathLike, replacing, require_writable
 from foosrank_pp.support.progress import Progress, silent

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal
 
 from foosrank_pp.api import rating
-from foosrank_pp.checks.verdict import passed
+from foosrank_pp.results.checks.verdict import passed
 from foosrank_pp.support.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def quick_fit(
     **settings: Any,
 ) -> "Fit":
     """By Laplace's method, unless that fails its check. It does so on small logs, where MCMC is quick."""
-    from foosrank_pp.checks.agreement import agreement
+    from foosrank_pp.results.checks.agreement import agreement
 
     log = rating.as_log(games)
     if engine is None and len(log) <= _MOST_GAMES_TO_SAMPLE:

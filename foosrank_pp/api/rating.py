@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
-from foosrank_pp.checks.convergence import convergence_checks
-from foosrank_pp.checks.verdict import Check
+from foosrank_pp.games.logs import Log
+from foosrank_pp.games.reading import read
 from foosrank_pp.model.model import Model
 from foosrank_pp.model.outcomes.base import Outcome
 from foosrank_pp.model.settings import takes_settings
 from foosrank_pp.model.terms.base import Term
 from foosrank_pp.model.terms.own import OwnTerm
-from foosrank_pp.reading import read
-from foosrank_pp.records.logs import Log
+from foosrank_pp.results.checks.convergence import convergence_checks
+from foosrank_pp.results.checks.verdict import Check
 from foosrank_pp.support.errors import ConvergenceWarning, InputError, near_matches
 from foosrank_pp.support.examples import example_path
 from foosrank_pp.support.files import PathLike
@@ -75,10 +75,10 @@ def fit(
 
     With no model named, the games decide. A fit that fails a check raises a `ConvergenceWarning`.
     """
-    from foosrank_pp.checks.adequacy import adequacy
-    from foosrank_pp.fitting import engines
-    from foosrank_pp.fitting.choosing import choose
-    from foosrank_pp.sampling.options import fresh_seed
+    from foosrank_pp.inference.learning.choosing import choose
+    from foosrank_pp.inference.mcmc.options import fresh_seed
+    from foosrank_pp.results import engines
+    from foosrank_pp.results.checks.adequacy import adequacy
 
     how = engines.Engine(
         engine,
@@ -112,8 +112,8 @@ def rate(
     `settings` are the fields of `Model`, and the classical methods' constants: `k_factor`, `decay`, `clock`,
     `poker_rule`, `game_by_game`, `tau` and `beta`. `model` chooses the outcome of the "joint" method.
     """
-    from foosrank_pp.fitting import online
-    from foosrank_pp.reference.classical.methods import Tuning
+    from foosrank_pp.inference.classical.methods import Tuning
+    from foosrank_pp.results import online
 
     tuning = Tuning(**taken(settings, Tuning))
     return _with_failures(online.rate(as_log(games), method, as_model(model, settings), tuning))
@@ -122,12 +122,12 @@ def rate(
 def check(fitted: "Fit | CompetenceFit", *, advice: bool = True) -> list[Check]:
     """Convergence and agreement with the reference, then as advice predictive checks and prior
     sensitivity."""
-    from foosrank_pp.checks.adequacy import adequacy
-    from foosrank_pp.checks.agreement import against_results, agreement
-    from foosrank_pp.checks.predictive import predictive
-    from foosrank_pp.checks.sensitivity import prior_sensitivity
+    from foosrank_pp.inference.mcmc.diagnostics import diagnose, monitored
+    from foosrank_pp.results.checks.adequacy import adequacy
+    from foosrank_pp.results.checks.agreement import against_results, agreement
+    from foosrank_pp.results.checks.predictive import predictive
+    from foosrank_pp.results.checks.sensitivity import prior_sensitivity
     from foosrank_pp.results.fit import Fit
-    from foosrank_pp.sampling.diagnostics import diagnose, monitored
 
     if not isinstance(fitted, Fit):
         from foosrank_pp.chess.checks import competence_checks

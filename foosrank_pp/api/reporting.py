@@ -6,11 +6,11 @@ import pandas as pd
 
 from foosrank_pp.api import rating
 from foosrank_pp.api.quick import quick_fit
-from foosrank_pp.checks.verdict import Check
 from foosrank_pp.chess.posterior import CompetenceFit
 from foosrank_pp.chess.report.page import write_chess
-from foosrank_pp.records.logs import Log
+from foosrank_pp.games.logs import Log
 from foosrank_pp.report.page import write_ratings
+from foosrank_pp.results.checks.verdict import Check
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import PathLike, require_writable

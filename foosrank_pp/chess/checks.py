@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from foosrank_pp.checks.convergence import convergence_checks
-from foosrank_pp.checks.verdict import Check
 from foosrank_pp.chess.posterior import CompetenceFit
 from foosrank_pp.chess.reference.grid import single_posterior
 from foosrank_pp.chess.reference.hierarchy import hierarchical_posteriors
 from foosrank_pp.chess.reference.human import group_posteriors
 from foosrank_pp.chess.reference.likelihood import level_of
+from foosrank_pp.results.checks.convergence import convergence_checks
+from foosrank_pp.results.checks.verdict import Check
 
 # How often a correct sampler may fail a comparison, over all of its groups together.
 _FALSE_ALARMS = 1e-4

@@ -22,8 +22,8 @@ from foosrank_pp.chess.games.seats import spelling_key
 from foosrank_pp.chess.human.constants import level_at
 from foosrank_pp.chess.moves import OFFSET_PRIOR_SD, Choices, Likelihood, Moves
 from foosrank_pp.chess.posterior.table import tabulate
-from foosrank_pp.reading import read
-from foosrank_pp.records.logs import Log
+from foosrank_pp.games.logs import Log
+from foosrank_pp.games.reading import read
 from foosrank_pp.support.arrays import Integers
 from foosrank_pp.support.errors import InputError, listing
 from foosrank_pp.support.progress import Progress

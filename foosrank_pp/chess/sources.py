@@ -16,7 +16,7 @@ from foosrank_pp.chess.games.value_table import moves_from_cells
 from foosrank_pp.chess.judge import Judge, common_judge
 from foosrank_pp.chess.moves import Moves, join_moves
 from foosrank_pp.chess.saved import load_analysis
-from foosrank_pp.reading.sources import tables_of
+from foosrank_pp.games.reading.sources import tables_of
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import TABLE_SUFFIXES, PathLike
 from foosrank_pp.support.progress import Progress

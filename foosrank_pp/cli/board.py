@@ -9,7 +9,7 @@ import typer
 
 from foosrank_pp.cli import output
 from foosrank_pp.cli.output import Format
-from foosrank_pp.records.scale import INTERVAL
+from foosrank_pp.games.scale import INTERVAL
 from foosrank_pp.support.errors import InputError
 
 ROWS_UNASKED = 50

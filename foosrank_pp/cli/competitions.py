@@ -14,7 +14,7 @@ from foosrank_pp.cli.log_options import LogOptions
 from foosrank_pp.cli.model_options import by_name
 from foosrank_pp.cli.options import FormatOption, Seed
 from foosrank_pp.cli.output import Format
-from foosrank_pp.records.scale import INTERVAL
+from foosrank_pp.games.scale import INTERVAL
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import typer
 
-from foosrank_pp.checks.verdict import Check, passed
 from foosrank_pp.cli import output
 from foosrank_pp.cli.board import show_board, show_matrix
 from foosrank_pp.cli.output import Format
-from foosrank_pp.records.logs import Games, Log
+from foosrank_pp.games.logs import Games, Log
 from foosrank_pp.report.words import bound
+from foosrank_pp.results.checks.verdict import Check, passed
 
 if TYPE_CHECKING:
     from foosrank_pp.results.fit import Fit

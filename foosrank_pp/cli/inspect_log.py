@@ -9,9 +9,9 @@ from foosrank_pp.cli import output
 from foosrank_pp.cli.log_options import LogOptions
 from foosrank_pp.cli.options import FormatOption
 from foosrank_pp.cli.output import Format
-from foosrank_pp.records.groups import group_of_player, separate_groups_warning
-from foosrank_pp.records.logs import Games, Log
-from foosrank_pp.records.rules import UNFINISHED, Rules, kind_of, read_rules
+from foosrank_pp.games.groups import group_of_player, separate_groups_warning
+from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.rules import UNFINISHED, Rules, kind_of, read_rules
 from foosrank_pp.support.errors import counted, listing
 
 _PLAYERS_SHOWN = 20

@@ -20,7 +20,7 @@ from foosrank_pp.support.files import TABLE_SUFFIXES, require_writable
 
 if TYPE_CHECKING:
     from foosrank_pp.api.league import League
-    from foosrank_pp.checks.verdict import Check
+    from foosrank_pp.results.checks.verdict import Check
     from foosrank_pp.results.fit import Fit
 
 league_app = typer.Typer(no_args_is_help=True, help="Run a league week by week, with a rating to publish.")

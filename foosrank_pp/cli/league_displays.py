@@ -11,7 +11,7 @@ import pandas as pd
 from foosrank_pp.cli import output
 from foosrank_pp.cli.board import first_rows, remarks, say_what_is_left
 from foosrank_pp.cli.output import Format
-from foosrank_pp.records.logs import TEAM_JOINER
+from foosrank_pp.games.logs import TEAM_JOINER
 from foosrank_pp.support.errors import counted
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from foosrank_pp.cli import output
-from foosrank_pp.records.logs import Games, Placings
+from foosrank_pp.games.logs import Games, Placings
 
 
 def _option(name: str, description: str, metavar: str | None = None) -> Any:
@@ -74,7 +74,7 @@ class LogOptions:
     def read(self) -> Games | Placings:
         """Read the log and say how it was understood. Its warnings are left to the command."""
         # Imported on use, so that --help does not wait for the file readers.
-        from foosrank_pp.reading import read
+        from foosrank_pp.games.reading import read
 
         options = asdict(self)
         log = read(options.pop("logs"), **options)

@@ -15,7 +15,7 @@ from foosrank_pp.cli.output import Format
 from foosrank_pp.support.errors import InputError, counted
 
 if TYPE_CHECKING:
-    from foosrank_pp.forecasting.games import Forecast
+    from foosrank_pp.results.forecasts.games import Forecast
 
 _SCORES_SHOWN = 20
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from foosrank_pp.games.logs import Games, Log, Placings
+from foosrank_pp.games.reading.starting import Start
+from foosrank_pp.games.rules import commonest
 from foosrank_pp.league.scoring import SCORE_MODELS, USUAL_TARGET, Scoring
-from foosrank_pp.reading.starting import Start
-from foosrank_pp.records.logs import Games, Log, Placings
-from foosrank_pp.records.rules import commonest
 from foosrank_pp.results.ratings import Ratings
 from foosrank_pp.support.errors import InputError
 

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.reading import name_key, options, shapes
+from foosrank_pp.games.reading.reader import read_with
 from foosrank_pp.league.settings import READING_OPTIONS, Settings
-from foosrank_pp.reading import name_key, options, shapes
-from foosrank_pp.reading.reader import read_with
-from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.support.arrays import Flags
 from foosrank_pp.support.errors import InputError
 

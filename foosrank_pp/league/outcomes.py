@@ -28,8 +28,8 @@ from math import (
 )
 from statistics import NormalDist
 
+from foosrank_pp.games.scale import DOUBLING_POINTS, ELO_POINTS, MARGIN_BETA, THURSTONE_BETA
 from foosrank_pp.league.scoring import USUAL_TARGET, Scoring
-from foosrank_pp.records.scale import DOUBLING_POINTS, ELO_POINTS, MARGIN_BETA, THURSTONE_BETA
 
 type Chances = tuple[float, float, float]
 """Of a win, a draw and a loss."""

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from foosrank_pp.games.logs import Log, Placings
+from foosrank_pp.games.reading.starting import Start
 from foosrank_pp.league import revisions, tables
 from foosrank_pp.league.arguments import Player, as_sides, day_number
 from foosrank_pp.league.chat import CHAT_ROWS, chat_board
@@ -24,8 +26,6 @@ from foosrank_pp.league.scoring import LIMITS
 from foosrank_pp.league.settings import Season, Settings, read_settings
 from foosrank_pp.league.stakes import event_stakes, game_stakes
 from foosrank_pp.league.tables import PlayerRecord, SeasonTable
-from foosrank_pp.reading.starting import Start
-from foosrank_pp.records.logs import Log, Placings
 from foosrank_pp.results.leaderboard import FEW_EVENTS, FEW_GAMES, IDLE_DAYS
 from foosrank_pp.results.questions import Date, Team, as_date, members_of, unknown_player
 from foosrank_pp.support.arrays import Flags

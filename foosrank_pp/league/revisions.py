@@ -15,9 +15,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from foosrank_pp.games.logs import Log
 from foosrank_pp.league.arguments import day_number
 from foosrank_pp.league.replay import NO_GAME
-from foosrank_pp.records.logs import Log
 from foosrank_pp.support.arrays import Flags
 from foosrank_pp.support.errors import counted, listing
 

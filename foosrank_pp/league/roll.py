@@ -8,13 +8,13 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
+from foosrank_pp.games.logs import Log, Placings
+from foosrank_pp.games.reading import name_key
+from foosrank_pp.games.reading.aliases import read_aliases
+from foosrank_pp.games.reading.spellings import plain
+from foosrank_pp.games.reading.starting import Start
 from foosrank_pp.league.games import numbered, renamed, with_guests_apart
 from foosrank_pp.league.settings import Settings
-from foosrank_pp.reading import name_key
-from foosrank_pp.reading.aliases import read_aliases
-from foosrank_pp.reading.spellings import plain
-from foosrank_pp.reading.starting import Start
-from foosrank_pp.records.logs import Log, Placings
 from foosrank_pp.support.errors import InputError
 
 HIDDEN = "(hidden)"

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from foosrank_pp.forecasting.rota import plan_rounds
 from foosrank_pp.league.games import numbered
 from foosrank_pp.league.published import Published
+from foosrank_pp.results.forecasts.rota import plan_rounds
 from foosrank_pp.support.errors import InputError, counted
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from numbers import Real
 from typing import Any, Literal
 
-from foosrank_pp.records.scale import NEWCOMER_RATING
+from foosrank_pp.games.scale import NEWCOMER_RATING
 from foosrank_pp.support.errors import InputError, near_matches
 
 SCORE_MODELS = ("foosrank", "goals", "margin")

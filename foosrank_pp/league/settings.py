@@ -10,11 +10,11 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, TypeAliasType, Union, get_args, get_origin
 
+from foosrank_pp.games.reading import name_key, read
+from foosrank_pp.games.reading.spellings import tidy
+from foosrank_pp.games.reading.starting import CARRIED_SD, RATING_RANGE, SD_RANGE, Start
 from foosrank_pp.league.document import Section
 from foosrank_pp.league.scoring import LADDER_MODELS, LIMITS, SCORE_MODELS, TARGETS, USUAL_TARGET, Scoring
-from foosrank_pp.reading import name_key, read
-from foosrank_pp.reading.spellings import tidy
-from foosrank_pp.reading.starting import CARRIED_SD, RATING_RANGE, SD_RANGE, Start
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import TABLE_SUFFIXES
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from foosrank_pp.games.logs import Games, Log, Placings
 from foosrank_pp.league.replay import NO_GAME
 from foosrank_pp.league.roll import HIDDEN
 from foosrank_pp.league.settings import Season
-from foosrank_pp.records.logs import Games, Log, Placings
 from foosrank_pp.results.leaderboard import FEW_EVENTS, FEW_GAMES
 from foosrank_pp.support.arrays import take_rows
 

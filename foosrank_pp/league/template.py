@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from foosrank_pp.games.reading.starting import CARRIED_SD, Start
 from foosrank_pp.league.scoring import SCORE_MODELS, Scoring
 from foosrank_pp.league.settings import HOMES, VERSION, Settings, is_a_path
-from foosrank_pp.reading.starting import CARRIED_SD, Start
 
 _MODELS = {
     "foosrank": "races to a target",

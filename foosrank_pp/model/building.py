@@ -6,6 +6,8 @@ import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
 
+from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.scale import NEWCOMER_RATING
 from foosrank_pp.model import opaque
 from foosrank_pp.model.chains import chain
 from foosrank_pp.model.design import Chain, Design
@@ -16,8 +18,6 @@ from foosrank_pp.model.priors import FAMILIES, Prior
 from foosrank_pp.model.specification import Specification
 from foosrank_pp.model.symbols import Nodes, Symbolic, data, row_dim
 from foosrank_pp.model.terms.base import FIXED_SD, Effect, Measurement, Sharpness, Term
-from foosrank_pp.records.logs import Games, Log
-from foosrank_pp.records.scale import NEWCOMER_RATING
 
 
 def declare(log: Log, specification: Specification, *, centred: bool = False) -> Any:

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.reading.engine_games import OPENING_PAIR
+from foosrank_pp.games.reading.pgn import known_elo
 from foosrank_pp.model.settings import Settings
-from foosrank_pp.reading.engine_games import OPENING_PAIR
-from foosrank_pp.reading.pgn import known_elo
-from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.support.errors import counted
 
 

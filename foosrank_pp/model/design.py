@@ -7,12 +7,12 @@ from typing import NamedTuple, cast
 import numpy as np
 import pandas as pd
 
+from foosrank_pp.games.columns import member_levels, numbers_of, side_levels
+from foosrank_pp.games.logs import TEAM_JOINER, Games, Log
+from foosrank_pp.games.seasons import season_starts
+from foosrank_pp.games.timeline import Interval, Label, Timeline
 from foosrank_pp.model.specification import Specification
 from foosrank_pp.model.terms.base import Latent
-from foosrank_pp.records.columns import member_levels, numbers_of, side_levels
-from foosrank_pp.records.logs import TEAM_JOINER, Games, Log
-from foosrank_pp.records.seasons import season_starts
-from foosrank_pp.records.timeline import Interval, Label, Timeline
 from foosrank_pp.support.arrays import Floats, Integers, row_of_item
 
 

@@ -9,6 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from foosrank_pp.games.columns import find, keep_columns, no_such_column, numbers_of, split_name
+from foosrank_pp.games.logs import Games, Log, Placings
+from foosrank_pp.games.outliers import acceptance, accepted, wild_values
+from foosrank_pp.games.reading import name_key
+from foosrank_pp.games.reading.starting import read_start
+from foosrank_pp.games.reading.table import cell_text
+from foosrank_pp.games.scale import NEWCOMER_RATING
 from foosrank_pp.model.design import Design
 from foosrank_pp.model.outcomes.base import Outcome
 from foosrank_pp.model.priors import Prior
@@ -16,13 +23,6 @@ from foosrank_pp.model.settings import Settings, Starts
 from foosrank_pp.model.terms.base import FIXED_SD, Term
 from foosrank_pp.model.terms.start import Newcomers, Start
 from foosrank_pp.model.terms.walk import Walk
-from foosrank_pp.reading import name_key
-from foosrank_pp.reading.starting import read_start
-from foosrank_pp.reading.table import cell_text
-from foosrank_pp.records.columns import find, keep_columns, no_such_column, numbers_of, split_name
-from foosrank_pp.records.logs import Games, Log, Placings
-from foosrank_pp.records.outliers import acceptance, accepted, wild_values
-from foosrank_pp.records.scale import NEWCOMER_RATING
 from foosrank_pp.support.arrays import row_of_item
 from foosrank_pp.support.errors import InputError, counted, listing, near_matches
 

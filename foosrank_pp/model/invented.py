@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from foosrank_pp.games.columns import POSITION, TEAM_SIZE, split_name, with_columns
+from foosrank_pp.games.logs import Column, Games, Log, Placings
+from foosrank_pp.games.rules import GRADE
 from foosrank_pp.model.planning import plan
 from foosrank_pp.model.settings import DYNAMICS, SCORING, Settings
-from foosrank_pp.records.columns import POSITION, TEAM_SIZE, split_name, with_columns
-from foosrank_pp.records.logs import Column, Games, Log, Placings
-from foosrank_pp.records.rules import GRADE
 from foosrank_pp.support.arrays import Integers, starts_from_sizes
 from foosrank_pp.support.errors import InputError
 

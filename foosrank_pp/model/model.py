@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from foosrank_pp.games.logs import Log
 from foosrank_pp.model.planning import Plan, plan
 from foosrank_pp.model.settings import Settings, takes_settings
-from foosrank_pp.records.logs import Log
 from foosrank_pp.support.errors import InputError
 
 

@@ -10,11 +10,11 @@ import pytensor.tensor as pt
 from pytensor.compile.mode import Mode
 from pytensor.graph.replace import graph_replace
 
+from foosrank_pp.games.logs import Games, Log
 from foosrank_pp.model.ops import interpreted
 from foosrank_pp.model.specification import Specification
 from foosrank_pp.model.symbols import Symbolic
 from foosrank_pp.model.terms.own import OwnTerm
-from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 

@@ -5,8 +5,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from foosrank_pp.games.logs import Log
 from foosrank_pp.model.priors import Prior, parse_prior
-from foosrank_pp.records.logs import Log
 from foosrank_pp.support.arrays import Integers
 from foosrank_pp.support.errors import InputError
 

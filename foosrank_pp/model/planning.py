@@ -5,6 +5,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from foosrank_pp.games.columns import split_name
+from foosrank_pp.games.groups import separate_groups_warning
+from foosrank_pp.games.logs import Games, Log, Placings
+from foosrank_pp.games.reading.engine_games import OPENING_PAIR
+from foosrank_pp.games.rules import kind_of
+from foosrank_pp.games.timeline import Period, period_start
 from foosrank_pp.model import inputs, scoring, slots
 from foosrank_pp.model.chess_defaults import with_chess_defaults
 from foosrank_pp.model.design import Design
@@ -20,12 +26,6 @@ from foosrank_pp.model.terms.clusters import grouping_column
 from foosrank_pp.model.terms.columns import Column
 from foosrank_pp.model.terms.offsets import Offsets
 from foosrank_pp.model.terms.tiers import Tier
-from foosrank_pp.reading.engine_games import OPENING_PAIR
-from foosrank_pp.records.columns import split_name
-from foosrank_pp.records.groups import separate_groups_warning
-from foosrank_pp.records.logs import Games, Log, Placings
-from foosrank_pp.records.rules import kind_of
-from foosrank_pp.records.timeline import Period, period_start
 from foosrank_pp.support.errors import InputError, counted, near_matches
 
 COMFORTABLE_NODES = 20_000

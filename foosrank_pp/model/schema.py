@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, NoReturn
 
+from foosrank_pp.games.rules import Rules
 from foosrank_pp.model.outcomes.base import Outcome
 from foosrank_pp.model.outcomes.built_in import OUTCOMES
 from foosrank_pp.model.parameters import Parameter
@@ -13,7 +14,6 @@ from foosrank_pp.model.specification import Specification
 from foosrank_pp.model.terms.base import Effect, Latent, Measurement, Sharpness, Term
 from foosrank_pp.model.terms.built_in import KINDS
 from foosrank_pp.model.terms.own import OwnTerm
-from foosrank_pp.records.rules import Rules
 from foosrank_pp.support.errors import InputError, near_matches
 
 _KINDS: dict[str, type[Any]] = {

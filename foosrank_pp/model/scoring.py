@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
+from foosrank_pp.games.logs import Games
 from foosrank_pp.model.settings import Settings
-from foosrank_pp.records.logs import Games
 from foosrank_pp.support.errors import InputError
 
 LOW_SCORING = 8.0

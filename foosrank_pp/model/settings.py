@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args
 
 import pandas as pd
 
+from foosrank_pp.games.timeline import Period
 from foosrank_pp.model.outcomes.base import Outcome, Stated
 from foosrank_pp.model.outcomes.built_in import OUTCOMES, named
 from foosrank_pp.model.priors import Prior
@@ -15,7 +16,6 @@ from foosrank_pp.model.specification import Scale
 from foosrank_pp.model.terms.base import Term
 from foosrank_pp.model.terms.built_in import TERMS
 from foosrank_pp.model.terms.own import OwnTerm
-from foosrank_pp.records.timeline import Period
 from foosrank_pp.support.errors import InputError, near_matches
 from foosrank_pp.support.files import PathLike
 

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from foosrank_pp.games.logs import Log
+from foosrank_pp.games.scale import NEWCOMER_SD
 from foosrank_pp.model.design import Design
 from foosrank_pp.model.invented import League
 from foosrank_pp.model.model import Model
@@ -14,8 +16,6 @@ from foosrank_pp.model.parameters import Values
 from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.specification import Specification
 from foosrank_pp.model.terms.base import Measurement
-from foosrank_pp.records.logs import Log
-from foosrank_pp.records.scale import NEWCOMER_SD
 from foosrank_pp.support.arrays import Floats
 
 _TRUE_VALUES = {

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+from foosrank_pp.games.logs import Games
+from foosrank_pp.games.ordering import reduced
 from foosrank_pp.model.design import sign_of_side
-from foosrank_pp.records.logs import Games
-from foosrank_pp.records.ordering import reduced
 
 _SLOT_ERRORS, _SMALLEST_SLOT, _FEWEST_DECIDED = 2.5, 0.015, 30
 _SORTED_SHARE = 0.9

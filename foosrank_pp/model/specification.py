@@ -7,15 +7,15 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from foosrank_pp.games.rules import Rules
+from foosrank_pp.games.scale import NEWCOMER_RATING
+from foosrank_pp.games.timeline import Period
 from foosrank_pp.model.outcomes.base import Outcome
 from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.terms.base import Effect, Latent, Sharpness, Term
 from foosrank_pp.model.terms.own import OwnTerm
 from foosrank_pp.model.terms.walk import Walk
-from foosrank_pp.records.rules import Rules
-from foosrank_pp.records.scale import NEWCOMER_RATING
-from foosrank_pp.records.timeline import Period
 from foosrank_pp.support.arrays import Floats
 
 type Scale = Literal["points", "logit"]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from foosrank_pp.records.logs import Games, Log
-from foosrank_pp.records.timeline import Steps
+from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.timeline import Steps
 
 type Symbolic = Any
 """A PyTensor variable."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
+from foosrank_pp.games.rules import Rules
 from foosrank_pp.model.outcomes.built_in import OUTCOMES
 from foosrank_pp.model.parameters import Parameter
 from foosrank_pp.model.priors import Prior
@@ -16,7 +17,6 @@ from foosrank_pp.model.terms.offsets import Offsets
 from foosrank_pp.model.terms.own import OwnTerm
 from foosrank_pp.model.terms.sharpness import Factors
 from foosrank_pp.model.terms.start import Start
-from foosrank_pp.records.rules import Rules
 
 _BY_NAME: dict[str, type[Term]] = {term.name: type(term) for term in TERMS} | {"start": Start}
 _BY_KIND: dict[str, type[Term]] = {

@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from scipy import stats
 
-from foosrank_pp.checks.agreement import Agreement, agreement
-from foosrank_pp.checks.predictive import Predictive, predictive
-from foosrank_pp.records.scale import INTERVAL
+from foosrank_pp.games.scale import INTERVAL
 from foosrank_pp.report.drawing import BLUE, COLOURS, ORANGE, PANEL, blank_figure, name_style, shortened
+from foosrank_pp.results.checks.agreement import Agreement, agreement
+from foosrank_pp.results.checks.predictive import Predictive, predictive
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.support.errors import InputError
 

@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from scipy.stats import kstwo
 
-from foosrank_pp.checks.calibration import FALSE_ALARM, Calibration
-from foosrank_pp.evaluation.backtesting import Backtest
+from foosrank_pp.results.checks.calibration import FALSE_ALARM, Calibration
+from foosrank_pp.results.evaluation.backtesting import Backtest
 
 
 def plot_backtest(backtest: Backtest) -> Figure:

@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.records.logs import Games, Placings
-from foosrank_pp.records.scale import ELO_POINTS
+from foosrank_pp.games.logs import Games, Placings
+from foosrank_pp.games.scale import ELO_POINTS
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.support.arrays import row_of_item
 

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.checks.verdict import Check
 from foosrank_pp.league.arguments import day_number
 from foosrank_pp.league.published import Published
 from foosrank_pp.league.reasons import change_span
@@ -16,6 +15,7 @@ from foosrank_pp.report.page_data import Cast, numbers
 from foosrank_pp.report.rating_page import Standing, shared_content
 from foosrank_pp.report.rating_plots import plot_paths
 from foosrank_pp.report.topics import Picture
+from foosrank_pp.results.checks.verdict import Check
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import PathLike

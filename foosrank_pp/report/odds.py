@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.records.columns import levels_of
-from foosrank_pp.records.groups import group_of_player
-from foosrank_pp.records.logs import Games, Log
-from foosrank_pp.records.scale import ELO_POINTS
+from foosrank_pp.games.columns import levels_of
+from foosrank_pp.games.groups import group_of_player
+from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.scale import ELO_POINTS
 from foosrank_pp.report.page_data import numbers
 from foosrank_pp.results.fit import Fit
-from foosrank_pp.results.parts import Condition, Offsets, Parts
+from foosrank_pp.results.forecasts.parts import Condition, Offsets, Parts
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.threads import single_threaded
 

@@ -12,12 +12,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from matplotlib.colors import to_hex
 
-from foosrank_pp.checks.verdict import Check, passed
+from foosrank_pp.games.scale import INTERVAL
 from foosrank_pp.league.reasons import day_text
-from foosrank_pp.records.scale import INTERVAL
 from foosrank_pp.report.rating_page import rating_page
 from foosrank_pp.report.rating_plots import CHANCE_COLOURS, percent
 from foosrank_pp.report.words import bound, for_players
+from foosrank_pp.results.checks.verdict import Check, passed
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.support.errors import counted
 from foosrank_pp.support.files import PathLike, replacing, without_folders

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.records.logs import Games, Log, Placings
+from foosrank_pp.games.logs import Games, Log, Placings
 from foosrank_pp.report.highlights import careers, thinned
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.support.arrays import Floats, Integers

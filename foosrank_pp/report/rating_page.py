@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.checks.predictive import predictive
-from foosrank_pp.records.logs import Games, Log, Placings
-from foosrank_pp.records.scale import INTERVAL, LOGITS_PER_POINT
+from foosrank_pp.games.logs import Games, Log, Placings
+from foosrank_pp.games.scale import INTERVAL, LOGITS_PER_POINT
 from foosrank_pp.report.drawing import COLOURS
 from foosrank_pp.report.highlights import leaders, upsets
 from foosrank_pp.report.odds import odds_data
@@ -17,6 +16,7 @@ from foosrank_pp.report.page_data import Cast, games_data, numbers, paths_data
 from foosrank_pp.report.rating_plots import HISTORY_PLAYERS, MATRIX_PLAYERS, plot_history
 from foosrank_pp.report.terms import shown_terms, terms_data
 from foosrank_pp.report.topics import Picture, rating_topics
+from foosrank_pp.results.checks.predictive import predictive
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.results.leaderboard import FEW_EVENTS, FEW_GAMES, IDLE_DAYS
 

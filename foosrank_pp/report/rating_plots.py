@@ -10,7 +10,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
-from foosrank_pp.records.scale import INTERVAL
+from foosrank_pp.games.scale import INTERVAL
 from foosrank_pp.report.drawing import BLUE, COLOURS, GREY, blank_figure, name_style, shortened
 from foosrank_pp.report.highlights import careers, leaders
 from foosrank_pp.results.fit import Fit

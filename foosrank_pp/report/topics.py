@@ -7,14 +7,14 @@ import xarray as xr
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from foosrank_pp.checks.adequacy import adequacy
-from foosrank_pp.checks.agreement import against_results, agreement
-from foosrank_pp.checks.convergence import convergence_checks
-from foosrank_pp.checks.predictive import Predictive
-from foosrank_pp.checks.sensitivity import prior_sensitivity
-from foosrank_pp.checks.verdict import Check, passed
 from foosrank_pp.report import check_plots
 from foosrank_pp.report.drawing import inline_svg
+from foosrank_pp.results.checks.adequacy import adequacy
+from foosrank_pp.results.checks.agreement import against_results, agreement
+from foosrank_pp.results.checks.convergence import convergence_checks
+from foosrank_pp.results.checks.predictive import Predictive
+from foosrank_pp.results.checks.sensitivity import prior_sensitivity
+from foosrank_pp.results.checks.verdict import Check, passed
 from foosrank_pp.results.fit import Fit
 
 _CHAINS = "Each colour is an independent run of the sampler. They should overlap, with no trend."

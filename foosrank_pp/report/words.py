@@ -2,7 +2,7 @@
 
 import re
 
-from foosrank_pp.checks.verdict import Check
+from foosrank_pp.results.checks.verdict import Check
 
 # A flag, or a setting in backticks.
 _SETTING = re.compile(r"(?<![\w-])--[a-z]|`[a-z]")

@@ -1,1 +1,1 @@
-"""`Fit` and `Ratings`, and their storage."""
+"""`Fit` and `Ratings`: how they are made, stored, questioned and checked."""

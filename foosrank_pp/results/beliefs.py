@@ -12,16 +12,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from foosrank_pp.games.groups import group_of_player
+from foosrank_pp.games.logs import Log
+from foosrank_pp.games.reading import name_key
+from foosrank_pp.games.reading.table import cell_text
+from foosrank_pp.games.scale import NEWCOMER_RATING
+from foosrank_pp.games.seasons import breaks_ahead
+from foosrank_pp.games.timeline import Label, Steps, period_start
+from foosrank_pp.inference.predictors import transition, trend
 from foosrank_pp.model.design import Design, Loadings, loadings
 from foosrank_pp.model.specification import Specification
-from foosrank_pp.reading import name_key
-from foosrank_pp.reading.table import cell_text
-from foosrank_pp.records.groups import group_of_player
-from foosrank_pp.records.logs import Log
-from foosrank_pp.records.scale import NEWCOMER_RATING
-from foosrank_pp.records.seasons import breaks_ahead
-from foosrank_pp.records.timeline import Label, Steps, period_start
-from foosrank_pp.reference.predictors import transition, trend
 from foosrank_pp.results.leaderboard import on_scale
 from foosrank_pp.results.questions import Date, Team, as_date, members_of, unknown_player
 from foosrank_pp.support.arrays import Floats, Integers

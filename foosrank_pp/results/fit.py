@@ -12,13 +12,13 @@ import pandas as pd
 import xarray as xr
 from scipy import sparse
 
-from foosrank_pp.records.scale import NEWCOMER_RATING
+from foosrank_pp.games.scale import NEWCOMER_RATING
+from foosrank_pp.inference.mcmc.diagnostics import Diagnostics
 from foosrank_pp.results import tables, trees
 from foosrank_pp.results.leaderboard import TAILS, anchor_weights, board, on_scale, summarise
 from foosrank_pp.results.posterior import Posterior
 from foosrank_pp.results.questions import Date
 from foosrank_pp.results.result import Result
-from foosrank_pp.sampling.diagnostics import Diagnostics
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.files import PathLike
 

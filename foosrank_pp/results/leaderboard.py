@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.scale import INTERVAL, LOGITS_PER_POINT, NEWCOMER_RATING
 from foosrank_pp.model.specification import Specification
-from foosrank_pp.records.logs import Games, Log
-from foosrank_pp.records.scale import INTERVAL, LOGITS_PER_POINT, NEWCOMER_RATING
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
 

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import xarray as xr
 
+from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.scale import NEWCOMER_RATING
+from foosrank_pp.games.timeline import Label, period_start
+from foosrank_pp.inference.likelihood import Likelihood
+from foosrank_pp.inference.predictors import Predictors, transition, weighted_sum
 from foosrank_pp.model.design import Design
-from foosrank_pp.records.logs import Games, Log
-from foosrank_pp.records.scale import NEWCOMER_RATING
-from foosrank_pp.records.timeline import Label, period_start
-from foosrank_pp.reference.likelihood import Likelihood
-from foosrank_pp.reference.predictors import Predictors, transition, weighted_sum
 from foosrank_pp.results.beliefs import Belief, Beliefs, Wanted, as_columns
 from foosrank_pp.support.arrays import Floats, Integers
 

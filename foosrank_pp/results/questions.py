@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
-from foosrank_pp.reading import name_key, split_team
-from foosrank_pp.reading.table import cell_text
+from foosrank_pp.games.reading import name_key, split_team
+from foosrank_pp.games.reading.table import cell_text
 from foosrank_pp.support.errors import InputError
 
 type Team = str | int | Sequence[str | int]

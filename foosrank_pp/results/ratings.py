@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from foosrank_pp.games.logs import Log
+from foosrank_pp.games.scale import NEWCOMER_RATING, THURSTONE_BETA
+from foosrank_pp.inference.classical.methods import Tuning, trueskill_noise
+from foosrank_pp.inference.online.state import Filtered
 from foosrank_pp.model.design import Design, Loadings
-from foosrank_pp.records.logs import Log
-from foosrank_pp.records.scale import NEWCOMER_RATING, THURSTONE_BETA
-from foosrank_pp.reference.classical.methods import Tuning, trueskill_noise
-from foosrank_pp.reference.filters.state import Filtered
 from foosrank_pp.results.beliefs import Belief, Beliefs, Wanted
 from foosrank_pp.results.leaderboard import TAILS, anchor_weights, board, on_scale
 from foosrank_pp.results.result import Result

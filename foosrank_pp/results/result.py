@@ -8,13 +8,13 @@ from typing import Any, Concatenate, Self
 
 import pandas as pd
 
+from foosrank_pp.games.logs import Log
 from foosrank_pp.model.inputs import anchor_in
 from foosrank_pp.model.model import Model
 from foosrank_pp.model.specification import Scale, Specification
-from foosrank_pp.records.logs import Log
-from foosrank_pp.results import competitions, line_ups, predicting
 from foosrank_pp.results.beliefs import Beliefs
-from foosrank_pp.results.fixtures import conditions
+from foosrank_pp.results.forecasts import competitions, line_ups, predicting
+from foosrank_pp.results.forecasts.fixtures import conditions
 
 
 def _asked[**Arguments, Answer](

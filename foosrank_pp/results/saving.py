@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from foosrank_pp.games.logs import Column, Games, Log, Placings
+from foosrank_pp.inference.mcmc.diagnostics import Diagnostics
 from foosrank_pp.model.design import Design
 from foosrank_pp.model.schema import from_json, to_json
 from foosrank_pp.model.upgrading import upgraded
-from foosrank_pp.records.logs import Column, Games, Log, Placings
 from foosrank_pp.results import trees
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.results.storage import write_tree
-from foosrank_pp.sampling.diagnostics import Diagnostics
 from foosrank_pp.support.files import PathLike
 
 KIND, VERSION = "ratings", 3

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from foosrank_pp.games.scale import LOGITS_PER_POINT
 from foosrank_pp.model.design import Chain, Design
 from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.specification import Specification
 from foosrank_pp.model.terms.base import Latent, Term
-from foosrank_pp.records.scale import LOGITS_PER_POINT
 from foosrank_pp.results.leaderboard import IDLE_DAYS, TAILS
 from foosrank_pp.support.arrays import Floats
 

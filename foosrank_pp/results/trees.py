@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from foosrank_pp.games.logs import Games
 from foosrank_pp.model.design import Chain, Design
-from foosrank_pp.records.logs import Games
 from foosrank_pp.support.arrays import Floats, Integers
 
 _DERIVED = ("relative", "node_name", "node_date")

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 import foosrank_pp as fr
 from foosrank_pp.cli.app import app
-from foosrank_pp.reading.engine_games import OPENING_PAIR
+from foosrank_pp.games.reading.engine_games import OPENING_PAIR
 
 SECTIONS = Path(__file__).parents[1] / "data" / "reading" / "two_sections.pgn"
 RESULTS = {1: "1-0", 0.5: "1/2-1/2", 0: "0-1"}

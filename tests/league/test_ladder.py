@@ -14,12 +14,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import foosrank_pp as fr
+from foosrank_pp.games.scale import DOUBLING_POINTS, THURSTONE_BETA
+from foosrank_pp.inference import plackett_luce
+from foosrank_pp.inference.online import fields
 from foosrank_pp.model.outcomes.base import Ending
 from foosrank_pp.model.outcomes.built_in import OUTCOMES
 from foosrank_pp.model.outcomes.quadrature import EXACT
-from foosrank_pp.records.scale import DOUBLING_POINTS, THURSTONE_BETA
-from foosrank_pp.reference import plackett_luce
-from foosrank_pp.reference.filters import fields
 
 DATA = Path(__file__).parents[1] / "data"
 # A fifth of games are drawn between equals.

@@ -4,7 +4,7 @@ from itertools import combinations
 import pytest
 
 import foosrank_pp as fr
-from foosrank_pp.forecasting.rota import plan_rounds
+from foosrank_pp.results.forecasts.rota import plan_rounds
 
 
 @pytest.fixture(scope="module")

@@ -93,6 +93,6 @@ def test_the_command_line_starts_without_the_heavy_libraries():
 def test_a_quick_fit_that_fails_its_check_gives_way_to_mcmc(monkeypatch, agrees, engines):
     tried, verdict = [], SimpleNamespace(checks=[fr.Check("reference_mean", agrees, 0, 0, "")])
     monkeypatch.setattr(quick.rating, "fit", lambda _, engine, **__: tried.append(engine))
-    monkeypatch.setattr("foosrank_pp.checks.agreement.agreement", lambda _: verdict)
+    monkeypatch.setattr("foosrank_pp.results.checks.agreement.agreement", lambda _: verdict)
     quick.quick_fit(fr.example())
     assert tried == engines

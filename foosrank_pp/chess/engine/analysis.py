@@ -16,7 +16,7 @@ from foosrank_pp.chess.games.seats import seats_of
 from foosrank_pp.chess.games.selection import Picker
 from foosrank_pp.chess.judge import Judge
 from foosrank_pp.chess.moves import COLUMNS, Moves
-from foosrank_pp.reading.pgn import RESULT, GameText, split_games
+from foosrank_pp.games.reading.pgn import RESULT, GameText, split_games
 from foosrank_pp.support.arrays import starts_from_sizes
 from foosrank_pp.support.errors import counted
 from foosrank_pp.support.progress import Progress

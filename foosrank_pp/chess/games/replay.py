@@ -9,7 +9,7 @@ from typing import NamedTuple
 import chess
 
 from foosrank_pp.chess.moves import PHASES
-from foosrank_pp.reading.pgn import RESULT, GameText
+from foosrank_pp.games.reading.pgn import RESULT, GameText
 
 _STANDARD = {"", "standard", "chess", "normal", "classical", "from position"}
 _LAST_OPENING_MOVE = 10

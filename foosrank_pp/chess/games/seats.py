@@ -5,7 +5,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from foosrank_pp.reading.pgn import GameText, known_elo
+from foosrank_pp.games.reading.pgn import GameText, known_elo
 
 SPEEDS = {"bullet": 180, "blitz": 480, "rapid": 1500, "classical": 86_400, "correspondence": math.inf}
 """Each speed gives a player less than this many seconds for 40 moves."""

@@ -9,7 +9,7 @@ import pandas as pd
 from foosrank_pp.chess.games.seats import known_date, spelling_key
 from foosrank_pp.chess.judge import Judge
 from foosrank_pp.chess.moves import COLUMNS, Moves
-from foosrank_pp.reading.pgn import known_elo
+from foosrank_pp.games.reading.pgn import known_elo
 from foosrank_pp.support.arrays import starts_from_sizes
 from foosrank_pp.support.errors import InputError, counted, listing
 

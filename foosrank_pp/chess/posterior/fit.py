@@ -17,10 +17,10 @@ from foosrank_pp.chess.moves import Choices, HumanWeights, Likelihood, Walk
 from foosrank_pp.chess.reference.grid import single_posterior
 from foosrank_pp.chess.reference.hierarchy import hierarchical_posteriors
 from foosrank_pp.chess.reference.likelihood import competence_at
-from foosrank_pp.records.scale import INTERVAL
+from foosrank_pp.games.scale import INTERVAL
+from foosrank_pp.inference.mcmc.diagnostics import Diagnostics, diagnose
+from foosrank_pp.inference.mcmc.options import Sampling
 from foosrank_pp.results.storage import write_tree
-from foosrank_pp.sampling.diagnostics import Diagnostics, diagnose
-from foosrank_pp.sampling.options import Sampling
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError, listing
 from foosrank_pp.support.files import PathLike

@@ -4,15 +4,15 @@ import numpy as np
 import pytensor.tensor as pt
 from pytensor.graph.replace import graph_replace
 
-from foosrank_pp.backend.compiling import double_precision
 from foosrank_pp.chess.declaration import declare_priors
 from foosrank_pp.chess.moves import Choices, Likelihood
 from foosrank_pp.chess.posterior.coordinates import LEVELS, hierarchy_coordinates, human_coordinates
 from foosrank_pp.chess.posterior.fit import CompetenceFit
 from foosrank_pp.chess.posterior.table import tabulate
-from foosrank_pp.sampling.backend import Target, compile_posterior, named_variables
-from foosrank_pp.sampling.options import Sampling
-from foosrank_pp.sampling.sampler import sample
+from foosrank_pp.inference.mcmc.compiling import double_precision
+from foosrank_pp.inference.mcmc.options import Sampling
+from foosrank_pp.inference.mcmc.sampler import sample
+from foosrank_pp.inference.mcmc.target import Target, compile_posterior, named_variables
 from foosrank_pp.support.progress import Progress, silent
 
 

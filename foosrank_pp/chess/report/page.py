@@ -8,8 +8,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from foosrank_pp.checks.convergence import convergence_checks
-from foosrank_pp.checks.verdict import Check
 from foosrank_pp.chess.checks import competence_checks
 from foosrank_pp.chess.coaching.review import LOSS_UNIT, UNDECIDED, Review, in_pawns
 from foosrank_pp.chess.human.constants import UNIT
@@ -21,6 +19,8 @@ from foosrank_pp.report.drawing import BLUE, GREY, ORANGE
 from foosrank_pp.report.page import write_page
 from foosrank_pp.report.rating_plots import MATRIX_PLAYERS
 from foosrank_pp.report.topics import AGREEMENT, Picture, Topic, sampled_topic
+from foosrank_pp.results.checks.convergence import convergence_checks
+from foosrank_pp.results.checks.verdict import Check
 from foosrank_pp.results.leaderboard import TAILS
 from foosrank_pp.support.files import PathLike
 

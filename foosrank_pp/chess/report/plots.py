@@ -19,7 +19,7 @@ from foosrank_pp.chess.human.scale import EloScale
 from foosrank_pp.chess.judge import Judge
 from foosrank_pp.chess.moves import opening_note
 from foosrank_pp.chess.posterior import CompetenceFit
-from foosrank_pp.records.scale import INTERVAL
+from foosrank_pp.games.scale import INTERVAL
 from foosrank_pp.report.check_plots import plot_slowest_chains
 from foosrank_pp.report.drawing import BLUE, GREY, ORANGE, blank_figure, name_style
 from foosrank_pp.support.arrays import Floats

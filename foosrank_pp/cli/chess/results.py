@@ -18,7 +18,7 @@ from foosrank_pp.cli import output
 from foosrank_pp.cli.chess.options import FitOut
 from foosrank_pp.cli.options import FormatOption
 from foosrank_pp.cli.plot_option import Plot, require_plot, save_plot
-from foosrank_pp.records.scale import INTERVAL
+from foosrank_pp.games.scale import INTERVAL
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import require_writable
 
@@ -88,7 +88,7 @@ class Results:
         page: Path | None = None,
     ) -> None:
         """Save, draw and print a fit with what a command adds: CSV `rows`, JSON keys, its own tables."""
-        from foosrank_pp.checks.convergence import convergence_checks
+        from foosrank_pp.results.checks.convergence import convergence_checks
 
         if self.out:
             fit.save(self.out)

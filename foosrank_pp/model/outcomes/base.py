@@ -11,15 +11,15 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 import numpy as np
 from scipy.special import softmax
 
+from foosrank_pp.games.columns import numbers_of
+from foosrank_pp.games.logs import Games
+from foosrank_pp.games.rules import Rules
 from foosrank_pp.model.outcomes import tabulated
 from foosrank_pp.model.outcomes.quadrature import Evidence
 from foosrank_pp.model.parameters import Values
 from foosrank_pp.model.parts import Part
 from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.symbols import Symbolic
-from foosrank_pp.records.columns import numbers_of
-from foosrank_pp.records.logs import Games
-from foosrank_pp.records.rules import Rules
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.jit import pointer

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from foosrank_pp.games.rules import LogKind
 from foosrank_pp.model.outcomes.base import Outcome
 from foosrank_pp.model.outcomes.davidson import Davidson
 from foosrank_pp.model.outcomes.goals import Goals
@@ -11,7 +12,6 @@ from foosrank_pp.model.outcomes.margin import Margin
 from foosrank_pp.model.outcomes.placings import FinishingOrder
 from foosrank_pp.model.outcomes.probit import Probit
 from foosrank_pp.model.outcomes.race import Race
-from foosrank_pp.records.rules import LogKind
 from foosrank_pp.support.errors import InputError, near_matches
 
 

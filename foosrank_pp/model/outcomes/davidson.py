@@ -9,15 +9,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from foosrank_pp.games.logs import Games
+from foosrank_pp.games.scale import ELO_POINTS
 from foosrank_pp.model.outcomes.base import Ending, Outcome
 from foosrank_pp.model.outcomes.quadrature import Derivatives, Row, Slopes, integrate
 from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import log_normal
 from foosrank_pp.model.symbols import Symbolic, ops, pt
-from foosrank_pp.records.logs import Games
-from foosrank_pp.records.scale import (
-    ELO_POINTS,
-)
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.jit import jit
 

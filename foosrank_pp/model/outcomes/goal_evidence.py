@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from foosrank_pp.games.scale import DOUBLING_POINTS
 from foosrank_pp.model.outcomes.quadrature import Derivatives, Row, Slopes, integrate
-from foosrank_pp.records.scale import DOUBLING_POINTS
 from foosrank_pp.support.jit import jit
 
 HALF_RATE = math.log(2) / DOUBLING_POINTS / 2

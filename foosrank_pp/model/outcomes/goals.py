@@ -16,16 +16,14 @@ from typing import Any
 import numpy as np
 from scipy.special import chndtr, gammaln, ive, softmax, xlogy
 
+from foosrank_pp.games.logs import Games
+from foosrank_pp.games.scale import DOUBLING_POINTS
 from foosrank_pp.model.outcomes.base import Ending, Outcome
 from foosrank_pp.model.outcomes.goal_evidence import HALF_RATE, evidence
 from foosrank_pp.model.outcomes.goal_margins import MOST_SCORES, margins
 from foosrank_pp.model.parameters import HINT, STRONG, Facts, Parameter, Values
 from foosrank_pp.model.priors import log_normal
 from foosrank_pp.model.symbols import Symbolic, pt
-from foosrank_pp.records.logs import Games
-from foosrank_pp.records.scale import (
-    DOUBLING_POINTS,
-)
 from foosrank_pp.support.arrays import Floats, Integers
 
 _PER_POINT = np.log(2) / DOUBLING_POINTS / 2

@@ -14,6 +14,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from foosrank_pp.games.columns import numbers_of
+from foosrank_pp.games.logs import Games
+from foosrank_pp.games.rules import GRADE
+from foosrank_pp.games.scale import ELO_POINTS
 from foosrank_pp.model.outcomes.base import Ending, Outcome, Stated
 from foosrank_pp.model.outcomes.davidson import HALF_Q
 from foosrank_pp.model.outcomes.logistic import decisive_lead
@@ -21,12 +25,6 @@ from foosrank_pp.model.outcomes.quadrature import Derivatives, Row, Slopes, inte
 from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import log_normal
 from foosrank_pp.model.symbols import Symbolic, ops, pt
-from foosrank_pp.records.columns import numbers_of
-from foosrank_pp.records.logs import Games
-from foosrank_pp.records.rules import GRADE
-from foosrank_pp.records.scale import (
-    ELO_POINTS,
-)
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.jit import jit

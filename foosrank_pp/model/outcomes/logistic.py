@@ -11,15 +11,13 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from foosrank_pp.games.scale import ELO_POINTS
 from foosrank_pp.model.outcomes import davidson
 from foosrank_pp.model.outcomes.base import Ending
 from foosrank_pp.model.outcomes.davidson import HALF_Q
 from foosrank_pp.model.outcomes.quadrature import Derivatives, Row, Slopes, integrate
 from foosrank_pp.model.parameters import Values
 from foosrank_pp.model.symbols import Symbolic, ops, pt
-from foosrank_pp.records.scale import (
-    ELO_POINTS,
-)
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.jit import jit
 

@@ -13,13 +13,13 @@ from typing import Any
 
 import numpy as np
 
+from foosrank_pp.games.logs import Games
+from foosrank_pp.games.scale import MARGIN_BETA
 from foosrank_pp.model.outcomes.base import Ending, Outcome, Stated
 from foosrank_pp.model.outcomes.probit import Probit, chances, log_normal_cdf
 from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import Prior, log_normal
 from foosrank_pp.model.symbols import Symbolic, pt
-from foosrank_pp.records.logs import Games
-from foosrank_pp.records.scale import MARGIN_BETA
 from foosrank_pp.support.arrays import Floats, Integers
 
 # Below this half-width, in sds, the two tails would cancel, and a series does not.

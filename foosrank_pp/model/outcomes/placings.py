@@ -13,13 +13,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from foosrank_pp.games.scale import ELO_POINTS, NEWCOMER_RATING
 from foosrank_pp.model.outcomes.logistic import Logistic
 from foosrank_pp.model.parameters import Values
 from foosrank_pp.model.symbols import Symbolic, ops, pt
-from foosrank_pp.records.scale import (
-    ELO_POINTS,
-    NEWCOMER_RATING,
-)
 from foosrank_pp.support.arrays import Floats, Integers, row_of_item
 
 _TIE_POINTS = 96

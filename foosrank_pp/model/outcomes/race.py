@@ -14,16 +14,13 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import betainc, expit, gammaln, log_expit, softmax, xlogy
 
+from foosrank_pp.games.logs import Games
+from foosrank_pp.games.rules import UNFINISHED, read_rules
+from foosrank_pp.games.scale import DOUBLING_POINTS, ELO_POINTS
 from foosrank_pp.model.outcomes.base import Ending, Outcome, Stated
 from foosrank_pp.model.outcomes.quadrature import Derivatives, Row, Slopes, integrate
 from foosrank_pp.model.parameters import Values
 from foosrank_pp.model.symbols import Symbolic, ops, pt
-from foosrank_pp.records.logs import Games
-from foosrank_pp.records.rules import UNFINISHED, read_rules
-from foosrank_pp.records.scale import (
-    DOUBLING_POINTS,
-    ELO_POINTS,
-)
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.jit import jit

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 
+from foosrank_pp.games.columns import numbers_of
+from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.timeline import Steps
 from foosrank_pp.model.parameters import Facts, Values
 from foosrank_pp.model.parts import Part
 from foosrank_pp.model.symbols import Nodes, Symbolic
-from foosrank_pp.records.columns import numbers_of
-from foosrank_pp.records.logs import Games, Log
-from foosrank_pp.records.timeline import Steps
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 

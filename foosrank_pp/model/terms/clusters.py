@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.reading.engine_games import OPENING_PAIR
 from foosrank_pp.model.parameters import Parameter
 from foosrank_pp.model.priors import log_normal
 from foosrank_pp.model.terms.base import Term
 from foosrank_pp.model.terms.columns import Column
 from foosrank_pp.model.terms.offsets import Offsets
-from foosrank_pp.reading.engine_games import OPENING_PAIR
-from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.support.errors import InputError
 
 _GROUPING = (

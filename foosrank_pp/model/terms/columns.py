@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from foosrank_pp.games.columns import levels_of, numbers_of
+from foosrank_pp.games.logs import Games, Log, Placings
 from foosrank_pp.model.parameters import Parameter
 from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.terms.base import Term
-from foosrank_pp.records.columns import levels_of, numbers_of
-from foosrank_pp.records.logs import Games, Log, Placings
 from foosrank_pp.support.arrays import Floats, row_of_item
 from foosrank_pp.support.errors import InputError, counted
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from foosrank_pp.games.columns import levels_of
+from foosrank_pp.games.logs import Log
 from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.symbols import Symbolic, data, row_dim
 from foosrank_pp.model.terms.base import Effect, Levels, Term
 from foosrank_pp.model.terms.columns import TYPICAL_EFFECT, Column, FromColumn, by_level, rounded
-from foosrank_pp.records.columns import levels_of
-from foosrank_pp.records.logs import Log
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 

@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
+from foosrank_pp.games.timeline import Steps
 from foosrank_pp.model.parameters import STRONG, YEAR, Facts, Parameter, Values
 from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.symbols import Nodes, Symbolic
 from foosrank_pp.model.terms.base import Effect
-from foosrank_pp.records.timeline import Steps
 from foosrank_pp.support.arrays import Floats
 
 _FEWEST = 5

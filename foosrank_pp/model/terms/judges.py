@@ -11,14 +11,14 @@ from typing import Self
 
 import numpy as np
 
+from foosrank_pp.games.columns import level_codes
+from foosrank_pp.games.logs import Games, Log
 from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import log_normal
 from foosrank_pp.model.symbols import Symbolic, data, pm, pt
 from foosrank_pp.model.terms.base import Levels, Sharpness, Term
 from foosrank_pp.model.terms.columns import Column, FromColumn
 from foosrank_pp.model.terms.offsets import Offsets
-from foosrank_pp.records.columns import level_codes
-from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from foosrank_pp.games.logs import Games
 from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import Prior, log_normal
 from foosrank_pp.model.symbols import Symbolic, pm
 from foosrank_pp.model.terms.base import Measurement, Term, normal_factor
 from foosrank_pp.model.terms.columns import Column, FromColumn, rounded
-from foosrank_pp.records.logs import Games
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 

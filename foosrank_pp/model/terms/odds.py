@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from foosrank_pp.games.columns import are_decimal_odds
+from foosrank_pp.games.logs import Games
 from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import log_normal
 from foosrank_pp.model.symbols import Symbolic, pm
 from foosrank_pp.model.terms.base import Measurement, Term, normal_factor
 from foosrank_pp.model.terms.columns import Column, FromColumn
-from foosrank_pp.records.columns import are_decimal_odds
-from foosrank_pp.records.logs import Games
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from foosrank_pp.games.columns import member_levels
+from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.timeline import Steps
 from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import log_normal
 from foosrank_pp.model.symbols import Nodes, Symbolic
 from foosrank_pp.model.terms.base import Keys, Latent, Term
 from foosrank_pp.model.terms.columns import Column, FromColumn
-from foosrank_pp.records.columns import member_levels
-from foosrank_pp.records.logs import Games, Log
-from foosrank_pp.records.timeline import Steps
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 

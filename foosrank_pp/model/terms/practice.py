@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from foosrank_pp.games.timeline import Steps
 from foosrank_pp.model.parameters import HINT, Facts, Parameter, Values, in_long_logs
 from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.symbols import Nodes, Symbolic, pt
 from foosrank_pp.model.terms.base import Effect
-from foosrank_pp.records.timeline import Steps
 from foosrank_pp.support.arrays import Floats
 
 _OPENING_GAMES = 10

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foosrank_pp.games.timeline import Steps
 from foosrank_pp.model.parameters import HINT, Parameter, Values, in_long_logs
 from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.symbols import Nodes, Symbolic, pt
 from foosrank_pp.model.terms.base import Effect
-from foosrank_pp.records.timeline import Steps
 from foosrank_pp.support.arrays import Floats
 
 

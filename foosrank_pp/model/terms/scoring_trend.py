@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
+from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.scale import DOUBLING_POINTS
 from foosrank_pp.model.parameters import STRONG, Facts, Parameter, Values, in_long_logs
 from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.symbols import Symbolic, data
 from foosrank_pp.model.terms.base import Effect
-from foosrank_pp.records.logs import Games, Log
-from foosrank_pp.records.scale import DOUBLING_POINTS
 from foosrank_pp.support.arrays import Floats
 
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foosrank_pp.games.columns import level_codes, levels_of
+from foosrank_pp.games.logs import Games, Log
 from foosrank_pp.model.parameters import Values
 from foosrank_pp.model.priors import log_normal
 from foosrank_pp.model.symbols import Symbolic, data, row_dim
 from foosrank_pp.model.terms.base import Levels, Sharpness, Term
 from foosrank_pp.model.terms.columns import Column, FromColumn, by_level
-from foosrank_pp.records.columns import level_codes, levels_of
-from foosrank_pp.records.logs import Games, Log
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 

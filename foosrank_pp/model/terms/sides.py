@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foosrank_pp.games.logs import Games
 from foosrank_pp.model.parameters import STRONG, Facts, Parameter, Values
 from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.symbols import Symbolic, data
 from foosrank_pp.model.terms.base import Effect
-from foosrank_pp.records.logs import Games
 from foosrank_pp.support.arrays import Floats
 
 _FEWEST_UNEVEN = 5

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foosrank_pp.games.timeline import Steps
 from foosrank_pp.model.parameters import (
     Parameter,
     Values,
@@ -12,7 +13,6 @@ from foosrank_pp.model.parameters import (
 from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.symbols import Nodes, Symbolic
 from foosrank_pp.model.terms.base import Effect
-from foosrank_pp.records.timeline import Steps
 from foosrank_pp.support.arrays import Floats
 
 _LEVEL_SD = 250.0

@@ -13,6 +13,9 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from foosrank_pp.games.groups import group_of_player
+from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.timeline import Steps
 from foosrank_pp.model.parameters import (
     Facts,
     Parameter,
@@ -21,9 +24,6 @@ from foosrank_pp.model.parameters import (
 from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.symbols import Nodes, Symbolic
 from foosrank_pp.model.terms.base import Effect
-from foosrank_pp.records.groups import group_of_player
-from foosrank_pp.records.logs import Games, Log
-from foosrank_pp.records.timeline import Steps
 from foosrank_pp.support.arrays import Floats
 
 _MOST_PLAYERS, _MOST_MODES, _FEWEST_GAMES = 2000, 6, 10

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from foosrank_pp.games.timeline import Steps
 from foosrank_pp.model.parameters import HINT, STRONG, Parameter, Values, over_years
 from foosrank_pp.model.priors import log_normal
 from foosrank_pp.model.symbols import Nodes, Symbolic, pt
 from foosrank_pp.model.terms.base import Latent
-from foosrank_pp.records.timeline import Steps
 from foosrank_pp.support.arrays import Floats
 
 

@@ -1,1 +1,0 @@
-"""From a planned model to a result: by MCMC, by Laplace's method, or game by game."""

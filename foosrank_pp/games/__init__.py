@@ -1,0 +1,1 @@
+"""Validated, immutable logs, and `reading`, which makes them from files."""

@@ -1,0 +1,1 @@
+"""From a model and a log to a posterior. Only `mcmc` uses PyMC or the declarations."""

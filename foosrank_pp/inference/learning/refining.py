@@ -1,0 +1,60 @@
+"""Correct the parameters that a filter learned without the covariance between players."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from foosrank_pp.games.logs import Log
+from foosrank_pp.inference.laplace.newton import Smoother
+from foosrank_pp.inference.laplace.unknowns import Unknowns
+from foosrank_pp.inference.learning.estimate import Estimate, bfgs_update, values_at
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.terms.base import Latent
+from foosrank_pp.support.arrays import Floats
+
+_PROBES = 8
+
+
+def _evidence_gradient(unknowns: Unknowns, scores: Floats, start: Floats | None) -> tuple[Floats, Floats]:
+    """The slope of the log marginal posterior, by Fisher's identity, and the unknowns' mean."""
+    specification = unknowns.design.specification
+    smoother = Smoother(unknowns, values_at(specification, scores))
+    at, row_sds = smoother.mean(start)
+    # The slopes in a step's variance and share kept need the posterior's expectation of the squared step, and
+    # of the step times the value before. Random signs estimate both; the same signs keep the estimate smooth.
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], (smoother.size, _PROBES))
+    probed, step = smoother.solve(at, smoother.steps.T @ signs, 0.005), smoother.steps @ at.centre
+    by_variance = (step**2 - 1 + (signs * (smoother.steps @ probed)).mean(axis=1)) / (2 * smoother.variance)
+    by_kept = (
+        step * at.centre[unknowns.previous] + (signs * probed[unknowns.previous]).mean(axis=1)
+    ) / np.sqrt(smoother.variance)
+    rows, columns = smoother.matrix @ at.centre + smoother.offset, unknowns.predictors.column_of
+    of_chains, slopes, nudges = specification.parameters_of(Latent), [], 1e-4 * specification.units
+    for name, nudge in zip(specification.learned, np.diag(nudges), strict=True):
+        above, below = (values_at(specification, scores + sign * nudge) for sign in (1, -1))
+        if name in of_chains:
+            kept, variance = np.subtract(unknowns.transitions(above), unknowns.transitions(below))
+            slopes.append(by_kept @ kept + by_variance @ variance)
+        elif name in columns:
+            slopes.append((above[name] - below[name]) * (columns[name] @ at.expansion.slope))
+        else:
+            high, low = (unknowns.likelihood.expand(rows, values, row_sds).value for values in (above, below))
+            slopes.append(high - low)
+    return np.array(slopes) / (2 * nudges) - scores, at.centre
+
+
+def refine(log: Log, estimate: Estimate) -> Estimate:
+    """By BFGS steps on the smoother's marginal likelihood."""
+    scores, covariance = estimate.scores, estimate.covariance
+    unknowns = Unknowns(Design(log, estimate.specification))
+    gradient, start = _evidence_gradient(unknowns, scores, None)
+    for _ in range(8):
+        step = covariance @ gradient
+        step /= max(1.0, np.abs(step / estimate.specification.units).max())
+        scores = scores + step
+        if step @ gradient < 0.5:
+            break
+        before = gradient
+        gradient, start = _evidence_gradient(unknowns, scores, start)
+        covariance = bfgs_update(covariance, step, before - gradient)
+    return replace(estimate, scores=scores, covariance=covariance, joint=True)

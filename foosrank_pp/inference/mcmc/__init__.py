@@ -1,0 +1,1 @@
+"""Compiling a declared model, its coordinates, and the samplers."""

@@ -1,0 +1,171 @@
+"""A log laid out for filtering, with the parts that no parameter changes worked out once.
+
+The state has one component for each key of each chain. A player's components form a block, with those that
+sum to their skill first; any other component, a cluster's offset included, is a block of its own.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from foosrank_pp.games.logs import Log
+from foosrank_pp.model.design import Design
+from foosrank_pp.support.arrays import Floats, Integers, row_of_item, starts_from_sizes
+
+
+class Layout(NamedTuple):
+    day_starts: Integers
+    """Offsets of the games that are forecast together."""
+    load_starts: Integers
+    """Offsets of each game's loads, which come block by block."""
+    component: Integers
+    weight: Floats
+    axis: Integers
+    """0 for a load on the difference, and 1 for one on the total."""
+    node: Integers
+    """The step in time that comes before each load, counted through all chains; or -1."""
+    closing_node: Integers
+    """The same for each component, on its way to the log's last period."""
+    block: Integers
+    block_starts: Integers
+    cell_starts: Integers
+    """Where each block's covariance starts, when all are stored flat."""
+    member_starts: Integers
+    members: Integers
+    skill_parts: int
+
+
+class Trace(NamedTuple):
+    """What a pass over a log leaves behind. A quick pass has room for the evidence alone."""
+
+    log_evidence: Floats
+    """Of each game, given all earlier ones."""
+    forecast: Floats
+    """Before any result of its day: each game's mean difference and total, and their dd, dt and tt."""
+    mean: Floats
+    variance: Floats
+    """Of each member's skill after their game, followed by each player's in the log's last period."""
+
+    @classmethod
+    def empty(cls, log: Log, whole: bool = True) -> "Trace":
+        skills = np.zeros((2, whole * (len(log.members) + len(log.players))))
+        return cls(np.zeros(len(log)), np.zeros((5, whole * len(log))), skills[0], skills[1])
+
+
+def _whole_numbers(values: Integers) -> Integers:
+    """One type and layout, so that each loop is compiled once."""
+    return np.array(values, np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    design: Design
+    by_game: bool = False
+    """Forecast each game from all those before it, not only from earlier days."""
+
+    @property
+    def log(self) -> Log:
+        return self.design.log
+
+    @cached_property
+    def member_starts(self) -> Integers:
+        return _whole_numbers(self.log.side_starts[self.log.game_starts])
+
+    @cached_property
+    def day_starts(self) -> Integers:
+        later = np.arange(1, len(self.log)) if self.by_game else np.flatnonzero(np.diff(self.log.days)) + 1
+        return np.concatenate([[0], later, [len(self.log)]])
+
+    @cached_property
+    def _owners(self) -> Integers:
+        owners = np.concatenate(
+            [np.where(chain.term.transient, -1, chain.uses.player) for chain in self.design.chains]
+        )
+        return np.where(owners < 0, len(self.log.players) + np.cumsum(owners < 0) - 1, owners)
+
+    @cached_property
+    def components(self) -> list[Integers]:
+        """For each chain, its keys' places in the state."""
+        sizes = [len(chain.timeline.labels) for chain in self.design.chains]
+        return np.split(np.argsort(np.argsort(self._owners, kind="stable")), np.cumsum(sizes)[:-1])
+
+    @cached_property
+    def _load_order(self) -> Integers:
+        games = np.concatenate([chain.game for chain in self.design.chains])
+        return np.argsort(games * len(self._owners) + self._loaded, kind="stable")
+
+    @cached_property
+    def _loaded(self) -> Integers:
+        pairs = zip(self.components, self.design.chains, strict=True)
+        return np.concatenate([places[chain.uses.key] for places, chain in pairs])
+
+    @cached_property
+    def load_rows(self) -> Integers:
+        return np.concatenate([chain.row for chain in self.design.chains])[self._load_order]
+
+    def steps(self, chain: int = 0) -> tuple[Integers, Integers]:
+        """A chain's new node before each use, and at the close for each key; -1 where there is none."""
+        line = self.design.chains[chain].timeline
+        visited = np.zeros(len(line), bool)
+        visited[line.node_of_use] = True
+        return np.where(line.opens_node, line.node_of_use, -1), np.where(
+            visited[line.current], -1, line.current
+        )
+
+    @cached_property
+    def stops(self) -> Integers:
+        """The players' node for each entry of a trace."""
+        return np.concatenate([self.design.skill.node_of_use, self.design.skill.current])
+
+    @cached_property
+    def layout(self) -> Layout:
+        chains, order = self.design.chains, self._load_order
+        nodes, closing = [], np.empty(len(self._owners), np.int64)
+        for number, first in enumerate(
+            starts_from_sizes(np.array([len(chain.timeline) for chain in chains]))[:-1]
+        ):
+            before_use, at_close = (np.where(node < 0, -1, first + node) for node in self.steps(number))
+            nodes.append(before_use)
+            closing[self.components[number]] = at_close
+        sizes = np.bincount(self._owners)
+        loads = sum(np.bincount(chain.game, minlength=len(self.log)) for chain in chains)
+        return Layout(
+            day_starts=_whole_numbers(self.day_starts),
+            load_starts=starts_from_sizes(np.asarray(loads)),
+            component=self._loaded[order],
+            weight=np.concatenate([chain.uses.weight for chain in chains])[order],
+            axis=np.concatenate(
+                [np.full(len(chain.row), int(chain.term.predictor == "total")) for chain in chains]
+            )[order],
+            node=np.concatenate(nodes)[order],
+            closing_node=closing,
+            block=row_of_item(starts_from_sizes(sizes)),
+            block_starts=starts_from_sizes(sizes),
+            cell_starts=starts_from_sizes(sizes**2),
+            member_starts=self.member_starts,
+            members=_whole_numbers(self.log.members),
+            skill_parts=sum(chain.term.predictor == "skill" for chain in chains),
+        )
+
+    @cached_property
+    def most_at_once(self) -> int:
+        """The most components that the blocks of one game hold."""
+        layout = self.layout
+        block = layout.block[layout.component]
+        is_new = np.diff(block, prepend=-1) != 0
+        is_new[layout.load_starts[:-1]] = True
+        return int(
+            np.add.reduceat(is_new * np.diff(layout.block_starts)[block], layout.load_starts[:-1]).max()
+        )
+
+    @cached_property
+    def cells(self) -> tuple[Integers, Integers]:
+        """The two components of each cell of the blocks' covariances."""
+        layout = self.layout
+        block = row_of_item(layout.cell_starts)
+        row, column = np.divmod(
+            np.arange(len(block)) - layout.cell_starts[block], np.diff(layout.block_starts)[block]
+        )
+        return layout.block_starts[block] + row, layout.block_starts[block] + column

@@ -1,1 +1,0 @@
-"""Validated, immutable logs, with their game, side and entrant columns."""

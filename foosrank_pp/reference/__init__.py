@@ -1,1 +1,0 @@
-"""Ratings by FFT, grid, quadrature and Newton's method. Nothing here uses PyMC or its declarations."""

@@ -1,0 +1,170 @@
+"""Does the model play the way the league does? These checks are advice: no model is exactly right."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import chi2
+
+from foosrank_pp.games.logs import Games, Log, Placings
+from foosrank_pp.inference.online.passes import Filter
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.simulation import replay
+from foosrank_pp.results.checks.reliability import forecast_bands
+from foosrank_pp.results.checks.verdict import Check
+from foosrank_pp.results.fit import Fit
+from foosrank_pp.results.leaderboard import TAILS
+from foosrank_pp.support.arrays import Floats, row_of_item, take_rows
+from foosrank_pp.support.errors import counted
+
+SURPRISING = 0.01
+"""A check speaks up below this two-sided p-value."""
+
+_REPLICATES = 400
+_MOST_GAMES_REPLAYED, _MOST_SCORES = 4_000_000, 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Predictive:
+    counts: pd.DataFrame
+    """By event (shut-outs, draws, upsets): observed, expected, low, high and p."""
+    losers: pd.DataFrame
+    """By the loser's score: observed, expected, low and high. Empty unless the model has scores."""
+    bands: pd.DataFrame
+    """Day-ahead forecasts by band; see `forecast_bands`. Empty for placings."""
+    forecasts: pd.DataFrame
+    """Every game, with its day-ahead p_a, p_draw, p_b and p_result. Empty for placings."""
+    checks: list[Check]
+
+
+def _losers_scores(games: Log) -> Floats:
+    assert isinstance(games, Games)
+    return np.minimum(games.score_a, games.score_b)
+
+
+def _favourite_beaten(log: Log, strength: Floats) -> int:
+    assert isinstance(log, Placings)
+    favourites = np.lexsort((-strength, row_of_item(log.event_starts)))[log.event_starts[:-1]]
+    return int(
+        np.count_nonzero(log.places[favourites] > np.minimum.reduceat(log.places, log.event_starts[:-1]))
+    )
+
+
+def _counters(fit: Fit) -> dict[str, Callable[..., int]]:
+    if not isinstance(fit.games, Games):
+        return {"upsets": _favourite_beaten}
+    counters: dict[str, Callable[..., int]] = {
+        "upsets": lambda games, lead: int(np.sum(games.result * lead < 0))
+    }
+    if fit.specification.outcome.observes == "score":
+        counters["shut-outs"] = lambda games, _: int(
+            np.sum((_losers_scores(games) == 0) & (games.result != 0))
+        )
+    if fit.specification.outcome.has_total or (fit.games.result == 0).any():
+        counters["draws"] = lambda games, _: int(np.sum(games.result == 0))
+    return counters
+
+
+def _summary(observed: Any, replayed: Floats) -> dict[str, Floats]:
+    low, high = np.quantile(replayed, TAILS, axis=0)
+    return {"observed": observed, "expected": replayed.mean(axis=0), "low": low, "high": high}
+
+
+def _advice(name: str, p: float, good: str, bad: str) -> Check:
+    return Check(
+        name, bool(p >= SURPRISING), float(p), SURPRISING, good if p >= SURPRISING else bad, advice=True
+    )
+
+
+def _count_check(event: str, row: "pd.Series[float]") -> Check:
+    expected = " to ".join(dict.fromkeys(f"{row[end]:,.0f}" for end in ("low", "high")))
+    seen = f"{counted(round(row['observed']), event.removesuffix('s'))}, where the model expects {expected}"
+    lean = "under" if row["observed"] > row["expected"] else "over"
+    return _advice(
+        event.replace("-", "_"),
+        row["p"],
+        f"The log has {seen}.",
+        f"The log has {seen}: its forecasts {lean}state them.",
+    )
+
+
+def _losers(games: Log, replays: list[Floats]) -> tuple[pd.DataFrame, Check]:
+    top = int(np.quantile(_losers_scores(games), 0.999)) + 1
+    observed, *rest = (
+        np.bincount(np.minimum(s, top).astype(int), minlength=top + 1)
+        for s in (_losers_scores(games), *replays)
+    )
+    table = pd.DataFrame({"score": np.arange(top + 1)} | _summary(observed, np.array(rest)))
+    expected = table["expected"].to_numpy()
+    distances = ((np.sqrt([observed, *rest]) - np.sqrt(expected)) ** 2).sum(axis=1)
+    odd = table.iloc[int(np.argmax(np.abs(np.sqrt(observed) - np.sqrt(expected))))]
+    bad = (
+        f"Losers scored {odd['score']:.0f} in {odd['observed']:,.0f} games, where the model expects "
+        f"{odd['expected']:,.0f}. Trust its chances of winning more than its chances of exact scores."
+    )
+    check = _advice(
+        "losers_scores",
+        np.mean(distances >= distances[0]),
+        "Losers' scores are spread as the model expects.",
+        bad,
+    )
+    return table[(table["observed"] > 0) | (table["expected"] > 0)], check
+
+
+def _day_ahead(fit: Fit, games: Games) -> tuple[pd.DataFrame, pd.DataFrame, list[Check]]:
+    values = fit.specification.fixed | {
+        name: float(fit.draws(name).mean()) for name in fit.specification.learned
+    }
+    chances = Filter.of(games, fit.specification).forecasts(values)
+    columns = dict(zip(("p_a", "p_draw", "p_b"), chances, strict=True))
+    forecasts = games.to_frame().assign(**columns, p_result=chances[1 - games.result, np.arange(len(games))])
+    bands = forecast_bands(chances, games.result)
+    # Below a few expected upsets, a band's error is far from normal.
+    judged = bands[(bands["se"] * bands["games"]) ** 2 >= 3]
+    if judged.empty:
+        return forecasts, bands, []
+    errors = (judged["observed"] - judged["forecast"]) / judged["se"]
+    odd = judged.iloc[int(errors.abs().argmax())]
+    bad = f"Favourites given {odd['forecast']:.0%} won {odd['observed']:.0%} of {odd['games']:,} games."
+    good = "Favourites win about as often as forecast the day before."
+    return forecasts, bands, [_advice("forecast_bands", chi2.sf((errors**2).sum(), len(errors)), good, bad)]
+
+
+def predictive(fit: Fit) -> Predictive:
+    """Replay the league's fixtures under posterior draws, and set the replays beside the log."""
+    specification, counters, rng = fit.specification, _counters(fit), np.random.default_rng(fit.seed)
+    if fit.games.total_games > _MOST_GAMES_REPLAYED or not specification.has_its_code:
+        nothing = pd.DataFrame()
+        return Predictive(nothing, nothing, nothing, nothing, [])
+    entries = np.repeat(np.arange(len(fit.games)), 1 if fit.games.counts is None else fit.games.counts)
+    log = replace(fit.games.select(entries), counts=None)
+    rows, design = (
+        entries if isinstance(log, Games) else take_rows(fit.games.game_starts, entries)[0],
+        Design(log, specification),
+    )
+    scored = (
+        isinstance(log, Games)
+        and specification.outcome.observes == "score"
+        and _losers_scores(log).max() < _MOST_SCORES
+    )
+    observed, replayed, losers_replayed = [], [], []
+    for draw in fit.beliefs.replayed(int(np.clip(_MOST_GAMES_REPLAYED // len(log), 40, _REPLICATES))):
+        strength = draw.difference[rows]
+        other = replay(design, strength, None if draw.total is None else draw.total[rows], draw.values, rng)
+        observed.append([count(log, strength) for count in counters.values()])
+        replayed.append([count(other, strength) for count in counters.values()])
+        losers_replayed += [_losers_scores(other).astype(np.float32)] if scored else []
+    seen, again = np.array(observed), np.array(replayed)
+    p = np.minimum(2 * np.minimum((again >= seen).mean(axis=0), (again <= seen).mean(axis=0)), 1)
+    counts = pd.DataFrame(_summary(seen.mean(axis=0), again) | {"p": p}, pd.Index(counters, name="event"))
+    checks = [_count_check(str(event), row) for event, row in counts.iterrows()]
+    losers = forecasts = bands = pd.DataFrame()
+    if scored:
+        losers, check = _losers(log, losers_replayed)
+        checks.append(check)
+    if isinstance(log, Games) and not specification.own_terms:
+        forecasts, bands, reliability = _day_ahead(fit, log)
+        checks += reliability
+    return Predictive(counts, losers, bands, forecasts, checks)

@@ -1,0 +1,82 @@
+"""From a planned model to a `Fit`, by MCMC or by Laplace's method."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from foosrank_pp.inference.laplace import laplace
+from foosrank_pp.inference.mcmc.converging import run_mcmc
+from foosrank_pp.inference.options import Engine as Engine
+from foosrank_pp.inference.work import Work, arranged, count_unknowns, learn_settings
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.planning import Plan
+from foosrank_pp.model.specification import Specification
+from foosrank_pp.results import trees
+from foosrank_pp.results.fit import Fit
+from foosrank_pp.support import memory
+from foosrank_pp.support.errors import InputError
+from foosrank_pp.support.progress import Progress, silent
+
+_LAPLACE_DRAWS = 2000
+_LAPLACE_CELLS = 6_000_000
+
+
+def _laplace(plan: Plan, work: Work) -> tuple[Specification, xr.DataTree, None, dict[str, Any]]:
+    if plan.specification.is_opaque:
+        raise InputError('The Laplace engine has no twin of an OwnTerm or an extension. Use `engine="mcmc"`.')
+    log, players = plan.log, len(plan.log.players)
+    count = work.engine.draws or int(np.clip(_LAPLACE_CELLS // players, 100, _LAPLACE_DRAWS))
+    estimate = learn_settings(plan, work)
+    need = memory.laplace_bytes(count_unknowns(log, estimate.specification), players, count)
+    with work.stage(
+        "sample", f"{memory.require(need, 'Use a longer `period`, or `foosrank rate`.')}. Drawing"
+    ):
+        drawn = laplace.draw(log, estimate, count, np.random.default_rng(work.engine.seed))
+    chains = Design(log, estimate.specification).chains
+    dims = {chain.term.current: (chain.term.key_dim,) for chain in chains}
+    dims |= {chain.term.variable: (chain.term.node_dim,) for chain in chains}
+    dims |= {name: (f"{name}_key",) for name in estimate.specification.vectors}
+    posterior = xr.Dataset(
+        {
+            name: (("chain", "draw", *dims.get(name, ())), value[None])
+            for name, value in drawn.current.items()
+        },
+        coords={"chain": [0], "draw": np.arange(len(drawn.current["rating"]))}
+        | {chain.term.key_dim: chain.key_names for chain in chains if not chain.term.transient},
+    )
+    paths = xr.Dataset({name: (("path", *dims.get(name, ())), value) for name, value in drawn.paths.items()})
+    work.notes.append(
+        'This fit is approximate (Laplace\'s method); `engine="mcmc"` samples the posterior itself.'
+    )
+    return (
+        estimate.specification,
+        xr.DataTree.from_dict({"posterior": posterior, "paths": paths}),
+        None,
+        {"draws": count, "mixed": drawn.mixed},
+    )
+
+
+def fit(plan: Plan, engine: Engine, progress: Progress = silent) -> Fit:
+    work = Work(engine, progress, list(plan.notes))
+    # A user's own code may rely on the rows as they came.
+    ordered = (
+        plan if plan.specification.has_own_code else replace(plan, log=arranged(plan.log, plan.specification))
+    )
+    run = run_mcmc if engine.name == "mcmc" else _laplace
+    specification, tree, diagnostics, settings = run(ordered, work)
+    design = Design(plan.log, specification)
+    return Fit(
+        games=plan.log,
+        specification=specification,
+        notes=tuple(work.notes),
+        warnings=plan.warnings,
+        failures=plan.failures,
+        idata=trees.completed(trees.labelled(tree, design), design),
+        engine=engine.name,
+        seed=engine.seed,
+        diagnostics=diagnostics,
+        cpu_seconds=work.cpu_seconds,
+        sampler_settings=settings,
+    )

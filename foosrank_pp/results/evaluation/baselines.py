@@ -1,0 +1,111 @@
+"""Elo, Glicko and TrueSkill as rivals in the backtest, each tuned on the early games."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from foosrank_pp.games.logs import Games
+from foosrank_pp.inference.classical import methods as classical
+from foosrank_pp.inference.classical.elo import Q
+from foosrank_pp.inference.classical.methods import Tuning
+from foosrank_pp.inference.online.schedule import Schedule, Trace
+from foosrank_pp.model.design import Design
+from foosrank_pp.model.outcomes import probit
+from foosrank_pp.model.outcomes.logistic import Logistic
+from foosrank_pp.model.parameters import Values
+from foosrank_pp.model.specification import Specification
+from foosrank_pp.results.evaluation.split import Split, log_losses
+from foosrank_pp.support.arrays import Floats
+
+_WIDEST_FACTOR = 16
+
+
+def _ordered_logit(trace: Trace, values: Values) -> Floats:
+    """Glickman's forecast, with a band of draws where there are any."""
+    lead = Q * trace.forecast[0] / np.sqrt(1 + 3 * (Q / np.pi) ** 2 * trace.forecast[2])
+    win, loss = (
+        expit(sign * lead * values.get("slope", 1.0) - values.get("draw_band", 0.0)) for sign in (1, -1)
+    )
+    return np.stack([win, np.maximum(1 - win - loss, 0), loss])
+
+
+def _elo(schedule: Schedule, values: Values) -> Floats:
+    return _ordered_logit(
+        classical.elo(schedule, Tuning(values["k_factor"]), 350, values.get("side", 0.0)), values
+    )
+
+
+def _glicko(schedule: Schedule, values: Values) -> Floats:
+    trace, _, _ = classical.glicko(
+        schedule, Tuning(), values["spread"], values["drift"], "day", home=values.get("side", 0.0)
+    )
+    return _ordered_logit(trace, values)
+
+
+def _trueskill(schedule: Schedule, values: Values) -> Floats:
+    tuning, odds = Tuning(tau=values["tau"]), values.get("draw_odds", 0.0)
+    trace = classical.trueskill(
+        schedule, tuning, values["spread"], odds / (1 + odds), values.get("side", 0.0)
+    )
+    noise, margin = classical.trueskill_noise(
+        np.diff(schedule.member_starts).astype(float), tuning, odds / (1 + odds)
+    )
+    return probit.chances(trace.forecast[0], np.sqrt(trace.forecast[2] + noise**2), margin)
+
+
+@dataclass(frozen=True)
+class Baseline:
+    forecast: Callable[[Schedule, Values], Floats]
+    start: Values
+    start_with_draws: Values
+
+    def tuned_forecasts(self, split: Split[Games], side_effect: bool) -> tuple[Floats, dict[str, float]]:
+        """Day-ahead chances for every game, and the settings with the least log loss late in the early
+        games."""
+        start = {
+            **self.start,
+            **(self.start_with_draws if split.draws else {}),
+            **({"side": 80.0} if side_effect else {}),
+        }
+        early, whole = (
+            Schedule(Design(games, Specification("glicko", Logistic(), {}), stepwise=True))
+            for games in (split.early, split.games)
+        )
+        burn_in = np.searchsorted(
+            split.games.days, split.games.days[min(len(split.games) * 35 // 100, split.cut * 6 // 10)]
+        )
+
+        def settings(steps: Floats) -> dict[str, float]:
+            pairs = zip(start.items(), steps, strict=True)
+            return {
+                name: float(value * (1 + step if name == "side" else np.exp(step)))
+                for (name, value), step in pairs
+            }
+
+        def loss(steps: Floats) -> float:
+            return float(
+                log_losses(self.forecast(early, settings(steps)), split.early)[
+                    min(burn_in, split.cut - 1) :
+                ].mean()
+            )
+
+        reach = np.log(_WIDEST_FACTOR)
+        found = minimize(
+            loss,
+            np.zeros(len(start)),
+            method="L-BFGS-B",
+            bounds=[(-reach, reach)] * len(start),
+            options={"eps": 1e-5, "ftol": 1e-8},
+        )
+        return self.forecast(whole, settings(found.x)), settings(found.x)
+
+
+_LINK = {"slope": 1.0, "draw_band": 0.6}
+BASELINES = {
+    "elo": Baseline(_elo, {"k_factor": 32.0}, _LINK),
+    "glicko-classic": Baseline(_glicko, {"spread": 200.0, "drift": 4.0}, _LINK),
+    "trueskill": Baseline(_trueskill, {"spread": 200.0, "tau": 15.0}, {"draw_odds": 0.3}),
+}

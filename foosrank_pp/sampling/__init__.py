@@ -1,1 +1,0 @@
-"""Coordinates and the samplers."""
