@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from foosrank_pp.games.rules import CUSTOMARY_TARGETS
 from foosrank_pp.support.arrays import Flags, Floats, Integers
 
 # Enough values to show what is usual.
@@ -34,6 +35,21 @@ def wild_scores(scores: Floats) -> Flags:
     factor = np.where(below > 200, np.maximum(3, below / max(float(np.median(scores)), 1)), 3)
     gaps = (above >= factor * below + 5) & (beyond <= max(3, len(scores) / 20))
     return scores >= above[gaps].min(initial=np.inf)
+
+
+def overshoots(scores: Floats) -> Flags:
+    """In a league that races to one target, the few clear wins with far more, as when 19 is typed for 10."""
+    high, low = scores.reshape(-1, 2).max(axis=1), scores.reshape(-1, 2).min(axis=1)
+    values, which, counts = np.unique(high, return_inverse=True, return_counts=True)
+    target = values[counts.argmax()]
+    far = (
+        (high >= 1.4 * target + 1)
+        & (high - low > 2)
+        & (counts[which] <= 2)
+        & ~np.isin(high, CUSTOMARY_TARGETS)
+    )
+    clear = len(high) >= _FEWEST and target >= 3 and counts.max() >= 0.8 * len(high) and far.sum() <= 3
+    return np.asarray(np.repeat(far & clear, 2) & (scores == np.repeat(high, 2)))
 
 
 def wild_values(column: Floats) -> Flags:

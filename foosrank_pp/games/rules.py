@@ -22,7 +22,7 @@ _TARGET_SHARE = 0.01
 _WIN_BY_TWO_TARGET_SHARE = 0.05
 # Among this many games, a real target comes up more than once.
 _GAMES_TO_REPEAT = 20
-_CUSTOMARY_TARGETS = (10, 11, 15, 21, 25)
+CUSTOMARY_TARGETS = (10, 11, 15, 21, 25)
 
 
 @dataclass(frozen=True)
@@ -126,8 +126,8 @@ def kind_of(log: Log, *, name_rules: bool = True) -> tuple[LogKind, str]:
 def _shows_a_target(reached: Integers, high: Floats, level: int) -> bool:
     """Winning scores of timed games rise and fall smoothly; those of races pile up against an edge."""
     games, (targets, counts) = len(high), np.unique(reached, return_counts=True)
-    credible = (counts >= min(3, max(games, 2))) | np.isin(targets, _CUSTOMARY_TARGETS)
-    credible |= (games == 1) & (targets <= max(_CUSTOMARY_TARGETS))
+    credible = (counts >= min(3, max(games, 2))) | np.isin(targets, CUSTOMARY_TARGETS)
+    credible |= (games == 1) & (targets <= max(CUSTOMARY_TARGETS))
     top = np.argsort(-counts * credible, kind="stable")[: min(3, np.count_nonzero(credible))]
     if len(top) == 0:
         return False

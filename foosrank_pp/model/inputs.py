@@ -13,7 +13,7 @@ from foosrank_pp.games.columns import find, keep_columns, no_such_column, number
 from foosrank_pp.games.logs import Games, Log, Placings
 from foosrank_pp.games.outliers import acceptance, accepted, wild_values
 from foosrank_pp.games.reading import name_key
-from foosrank_pp.games.reading.starting import read_start
+from foosrank_pp.games.reading.starting import read_start, yet_to_play
 from foosrank_pp.games.reading.table import cell_text
 from foosrank_pp.games.scale import NEWCOMER_RATING
 from foosrank_pp.model.design import Design
@@ -24,8 +24,9 @@ from foosrank_pp.model.terms.base import FIXED_SD, Term
 from foosrank_pp.model.terms.start import Newcomers, Start
 from foosrank_pp.model.terms.walk import Walk
 from foosrank_pp.support.arrays import row_of_item
-from foosrank_pp.support.errors import InputError, counted, listing, near_matches
+from foosrank_pp.support.errors import InputError, counted, near_matches
 
+_LEAKING = 0.9
 _NUMERIC = ("effect", "curve", "margin", "weight", "own_terms", "terms")
 
 
@@ -52,11 +53,52 @@ def with_counts[Kind: Log](log: Kind, column: str) -> Kind:
     )
 
 
+def _refuse_leaks(model: Settings, log: Log) -> None:
+    for name, listed in (
+        split_name(given) for role, given in model.named_columns() if role in ("effect", "curve")
+    ):
+        if (column := find(log, name, listed)) and (share := _tells_winners(log, *column[:2])) >= _LEAKING:
+            raise InputError(
+                f"{name} all but gives away the result: it tells winners from losers {share:.0%} of the "
+                f"time. "
+                "If it is known only after the game, use it as a `margin` instead. If it is known before, "
+                "read the log with `accept=['leaks']`."
+            )
+
+
+def _tells_winners(log: Log, values: Any, by_side: bool) -> float:
+    """The area under the ROC curve, read whichever way round is better."""
+    contrast = np.array(pd.factorize(values, sort=True)[0] if values.dtype == object else values, float)
+    blank = np.isnan(contrast)
+    contrast[blank] = 0.0 if blank.all() else np.median(contrast[~blank])
+    if isinstance(log, Placings):
+        if not by_side:
+            return 0.5
+        event = row_of_item(log.game_starts)
+        places = pd.Series(log.places, dtype=float).groupby(event)
+        result = (places.rank(ascending=False) - places.rank()).to_numpy(float)
+        contrast = contrast - (np.bincount(event, contrast) / np.bincount(event))[event]
+    else:
+        assert isinstance(log, Games)
+        result = log.result.astype(float)
+        if by_side:
+            # Both ways round, so that a log which lists the winner first is judged like any other.
+            lead = contrast[::2] - contrast[1::2]
+            contrast, result = np.append(lead, -lead), np.append(result, -result)
+    ranks, won = pd.Series(contrast[result != 0]).rank().to_numpy(), result[result != 0] > 0
+    if min(won.sum(), (~won).sum()) < 10 * (1 + by_side):
+        return 0.5
+    area = float((ranks[won].mean() - (won.sum() + 1) / 2) / (~won).sum())
+    return max(area, 1 - area)
+
+
 def without_wild_values[Kind: Log](log: Kind, *models: Settings) -> Kind:
     """Refuse, or skip as the reader was told to, the rows with a wild number in a column that a term uses."""
     if log.unvetted is None:
         return log
     skip, accept = log.unvetted
+    for model in models * ("leaks" not in accept):
+        _refuse_leaks(model, log)
     bad, found = np.zeros(len(log), bool), []
     named = (given for model in models for setting, given in model.named_columns() if setting in _NUMERIC)
     for name, listed in dict.fromkeys(map(split_name, named)):
@@ -172,7 +214,7 @@ def starting_terms(
         if len(absent) == len(start):
             hint = near_matches(absent[0], log.players)
             raise InputError(f"Nobody in `start` is in the log, {absent[0]} for one.{hint}")
-        warnings.append(f"These have a starting rating but no games: {listing(absent, len(absent))}.")
+        warnings.append(yet_to_play(absent, [name for key, name in playing.items() if key not in start]))
     if unrated := len(playing.keys() - start.keys()):
         notes.append(
             f"{counted(unrated, 'player')} without a starting rating began at a common level, which is "

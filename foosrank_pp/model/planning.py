@@ -296,7 +296,7 @@ class _Planner:
                 if name in names or name in (_TAKEN if setting == "effect" else _TERM_NAMES):
                     name = f"{name}_{setting}"
                 names.add(name)
-                column = Column(self.log, header, name, spans_time, self.notes, self.warnings)
+                column = Column(self.log, header, name, spans_time, self.notes)
                 terms += [make(column) for make in FROM_COLUMNS[setting]]
         return terms + ([Offsets.pairs(self.log)] if self.model.pairs else [])
 

@@ -11,7 +11,7 @@ import pandas as pd
 from foosrank_pp.games.logs import Games, Log, Placings
 from foosrank_pp.games.ordering import in_pieces
 from foosrank_pp.games.reading.engine_games import OPENING_PAIR
-from foosrank_pp.games.reading.starting import start_of_each
+from foosrank_pp.games.reading.starting import start_of_each, yet_to_play
 from foosrank_pp.games.scale import NEWCOMER_SD
 from foosrank_pp.inference.classical import methods as classical
 from foosrank_pp.inference.classical.fixtures import Fixtures, at_each_stop
@@ -30,7 +30,7 @@ from foosrank_pp.model.planning import Plan
 from foosrank_pp.model.specification import Specification
 from foosrank_pp.results.ratings import Ratings
 from foosrank_pp.support.arrays import Floats
-from foosrank_pp.support.errors import InputError, listing
+from foosrank_pp.support.errors import InputError
 
 _LEARNING_GAMES = 100_000
 _MOST_EXPANDED = 20_000_000
@@ -293,7 +293,8 @@ def rate(log: Log, method: str | None, model: Model, tuning: Tuning) -> Ratings:
     if start is not None:
         run.start, absent = start_of_each(start, games.players)
         if absent:
-            run.warnings.append(f"These have a starting rating but no games: {listing(absent, len(absent))}.")
+            unrated = [name for name, own in zip(games.players, run.start, strict=True) if np.isnan(own[0])]
+            run.warnings.append(yet_to_play(absent, unrated))
     found, values = _joint(run, like_fit=True) if method is None else update(run)
     filtered = found if isinstance(found, Filtered) else Filtered.of_skills(run.schedule, found)
     return Ratings(

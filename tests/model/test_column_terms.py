@@ -62,7 +62,7 @@ def test_simulated_effects_are_recovered(fit):
     parameters, terms = fit.parameters(), fit.terms()
     for name, truth in (("rest", 20), ("wind", 10), ("sets[5]", 1.6)):
         assert abs(parameters.loc[name, "mean"] - truth) < 3 * parameters.loc[name, "sd"] < truth / 2
-    curve, middle = terms["age"], fit.specification.terms[-4].constants["middle"]
+    curve, middle = terms["age"], fit.specification.terms[-4].middle
     assert (abs(curve["mean"] - at_age(curve["level"]) + at_age(middle)) < 3 * curve["sd"] + 10).all()
     guilds = terms["guild"].set_index("level")
     assert (abs(guilds["mean"] - pd.Series(GUILDS)) < 3 * guilds["sd"]).all()
@@ -140,16 +140,33 @@ def test_columns_of_the_winner_and_the_loser_follow_their_players():
     assert one == pytest.approx(other, abs=0.3)
 
 
-def test_blanks_are_counted_and_a_leak_is_suspected():
+def test_blanks_are_counted_and_a_leak_is_refused():
     frame = league(300)[0]
     leaking = frame.assign(
         aces_a=frame.score_a + frame.index % 3 / 4,
         aces_b=frame.score_b,
         wind=frame.wind.mask(frame.index < 7),
     )
-    plan = fr.Model(effect=("aces", "wind", "rest")).plan(fr.read(leaking))
-    assert "wind has 7 blanks, taken as 0." in plan.notes
-    assert [warning.split()[0] for warning in plan.warnings if "gives away" in warning] == ["aces"]
+    model = fr.Model(effect=("wind", "rest", "aces"))
+    with pytest.raises(fr.InputError, match=r"^aces all but gives away the result"):
+        model.plan(fr.read(leaking))
+    assert "wind has 7 blanks, taken as 0." in model.plan(fr.read(leaking, accept="leaks")).notes
+
+
+@pytest.mark.parametrize("method", [None, "elo"])
+@pytest.mark.parametrize("typed", ["Arlo Fnch", "Finch, Arlo"])
+def test_a_misspelt_starting_rating_is_refused(method, typed):
+    games = [{"winner": "Arlo Finch", "loser": "Bina"}, {"winner": "Bina", "loser": "Cato"}]
+    with pytest.raises(fr.InputError, match="who has no games, but not Arlo Finch"):
+        fr.rate(games, method, start={typed: 1900, "Bina": 1500})
+
+
+def test_a_score_far_past_the_target_is_a_bad_row():
+    games = [{"side_a": f"P{n % 5}", "side_b": "Zed", "score_a": 10, "score_b": n % 9} for n in range(30)]
+    games[7]["score_a"] = 19
+    with pytest.raises(fr.InputError, match="a score of 19 stands out"):
+        fr.read(games)
+    assert len(fr.read(games, accept="scores")) == 30
 
 
 @pytest.mark.parametrize(
@@ -164,7 +181,7 @@ def test_blanks_are_counted_and_a_leak_is_suspected():
         ({"margin": "wind"}, "pair of columns"),
         ({"pairs": True}, "needs teams"),
         ({"skill_by": "position"}, "fewer than two values"),
-        ({"head_start": "rest"}, "needs a model of scores"),
+        ({"head_start": "rest"}, "needs a built-in model of scores"),
         ({"anchor": "P100"}, "no player called 'P100'. Did you mean"),
         ({"start": {"Nobody": 1600}}, "Nobody in `start`"),
     ],

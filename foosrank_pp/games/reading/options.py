@@ -13,7 +13,7 @@ type Aliases = PathLike | Mapping[str, str]
 type Where = str | Sequence[str] | Mapping[str, object]
 type Day = str | datetime.date
 
-DOUBTS = ("copies", "dates", "draws", "mixed-games", "names", "places", "scores", "values")
+DOUBTS = ("copies", "dates", "draws", "leaks", "mixed-games", "names", "places", "scores", "values")
 """What `accept` may vouch for."""
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from foosrank_pp.games.logs import TEAM_JOINER, Games, Placings, Vetting
-from foosrank_pp.games.outliers import wild_scores
+from foosrank_pp.games.outliers import overshoots, wild_scores
 from foosrank_pp.games.reading import cells
 from foosrank_pp.games.reading.advice import settle_bad_rows
 from foosrank_pp.games.reading.aliases import read_aliases
@@ -256,7 +256,9 @@ def _draft(part: Prepared, roster: Roster, settings: Settings) -> Draft:
 
 
 def _without_wild_scores(draft: Draft, findings: Findings) -> Draft:
-    if not draft.has_scores or not (wild := wild_scores(draft.outcomes)).any():
+    if not (draft.has_scores and len(draft.outcomes)):
+        return draft
+    if not (wild := wild_scores(draft.outcomes) | overshoots(draft.outcomes)).any():
         return draft
     scores, usual = draft.outcomes[wild], draft.outcomes[~wild].max()
     findings.doubt(

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from foosrank_pp.games.reading.findings import quoted
 from foosrank_pp.games.reading.sources import Source, tables_of
-from foosrank_pp.games.reading.spellings import name_key, tidy
+from foosrank_pp.games.reading.spellings import name_key, plain, tidy
 from foosrank_pp.support.arrays import Floats
-from foosrank_pp.support.errors import InputError, near_matches
+from foosrank_pp.support.errors import InputError, listing, near_matches
 
 CARRIED_SD = 100.0
 """The doubt about a starting rating that states none."""
@@ -31,6 +32,9 @@ _THOUSANDS = re.compile(r"(?<=^\d)[,\s'](?=\d{3}(?!\d))")
 class Start(NamedTuple):
     rating: float
     sd: float = CARRIED_SD
+
+
+_MOST_COMPARED = 200_000
 
 
 def _number(text: str, what: str, limits: tuple[float, float], place: str) -> float:
@@ -106,3 +110,20 @@ def _starts(rows: list[tuple[str, ...]], unstated_sd: float) -> dict[str, Start]
             _number(sd, "sd", SD_RANGE, place) if sd else unstated_sd,
         )
     return start
+
+
+def yet_to_play(absent: Sequence[str], unrated: Sequence[str]) -> str:
+    """The remark on those with a starting rating and no games. Refuses a name that is a slip for a
+    player's."""
+    spelled = {" ".join(sorted(re.findall(r"\w+", plain(name)))): name for name in unrated}
+    for name in absent:
+        key = " ".join(sorted(re.findall(r"\w+", plain(name))))
+        comparable = len(absent) * len(unrated) <= _MOST_COMPARED and not re.search(r"\d", key)
+        for alike in (
+            [key] if key in spelled else get_close_matches(key, spelled, 1, 0.75) if comparable else []
+        ):
+            raise InputError(
+                f"`start` rates {name}, who has no games, but not {spelled[alike]}, who has. If they are one "
+                f"player, correct the spelling. Otherwise leave {name} out, or rate both."
+            )
+    return f"These have a starting rating but no games: {listing(absent, len(absent))}."

@@ -69,6 +69,7 @@ class Whitened:
         known = {*specification.learned, *(chain.term.variable for chain in design.chains)}
         others = [model.rvs_to_values[variable] for variable in model.free_RVs if variable.name not in known]
         first = initial_values(model) if others else {}
+        first |= {name: start for term in specification.terms for name, start in term.starts.items()}
         others.sort(key=lambda value: first[value.name].size)
         few = int(
             np.searchsorted(np.cumsum([first[value.name].size for value in others]), _MOST_LOCATED, "right")

@@ -94,6 +94,11 @@ class Term(Part):
         """Further variables that it declares, each with the means and sds of a normal approximation."""
         return {}
 
+    @property
+    def starts(self) -> Mapping[str, Floats]:
+        """Where its free variables lie in the posterior, if that is far from their priors' centres."""
+        return {}
+
     def table(self, draws: Floats) -> Levels | None:
         """From a column of draws for each parameter, or of its vector; None where they speak for
         themselves."""

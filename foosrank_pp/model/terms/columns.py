@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from foosrank_pp.games.columns import levels_of, numbers_of
-from foosrank_pp.games.logs import Games, Log, Placings
+from foosrank_pp.games.logs import Games, Log
 from foosrank_pp.model.parameters import Parameter
 from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.terms.base import Term
@@ -30,7 +30,6 @@ class Column:
     """For the term: one that PyMC and netCDF accept, and that nothing else in the model has."""
     spans_time: bool
     notes: list[str]
-    warnings: list[str]
 
     @property
     def by_side(self) -> bool:
@@ -80,28 +79,6 @@ class Column:
         if np.abs(contrast).max() < 1e-12:
             raise InputError(f"{column!r} never sets the sides apart, so its effect cannot be learned.")
         return contrast
-
-    def suspect_leak(self, contrast: Floats) -> None:
-        log, column = self.log, self.header
-        if isinstance(log, Games):
-            result = log.result.astype(float)
-        else:
-            assert isinstance(log, Placings)
-            places = pd.Series(log.places, dtype=float).groupby(row_of_item(log.game_starts))
-            result = places.rank(ascending=False).to_numpy(float) - places.rank().to_numpy(float)
-        # Both ways round, so that a log which lists the winner first is judged like any other.
-        if isinstance(log, Games) and column in log.side_columns:
-            contrast, result = np.append(contrast, -contrast), np.append(result, -result)
-        ranks, won = pd.Series(contrast[result != 0]).rank().to_numpy(), result[result != 0] > 0
-        if min(won.sum(), (~won).sum()) >= 10:
-            share = (ranks[won].mean() - (won.sum() + 1) / 2) / (~won).sum()
-            if max(share, 1 - share) >= 0.9:
-                self.warnings.append(
-                    f"{column} all but gives away the result: it tells winners from losers "
-                    f"{max(share, 1 - share):.0%} of the time. If it is known only after the game, "
-                    "ratings and "
-                    "forecasts that use it mean nothing; use it as a `margin` instead."
-                )
 
     def distinct(self, most: int, instead: str) -> list[str]:
         """The column's levels, commonest first."""

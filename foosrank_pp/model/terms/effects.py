@@ -57,7 +57,7 @@ class Covariate(ColumnEffect):
         numbers = column.numbers
         column.note_blanks("taken as the column's mean" if column.by_side else "taken as 0")
         blank = float(np.nanmean(numbers)) if column.by_side else 0.0
-        column.suspect_leak(contrast := column.contrast(np.nan_to_num(numbers, nan=blank)))
+        contrast = column.contrast(np.nan_to_num(numbers, nan=blank))
         prior = Prior(0, rounded(TYPICAL_EFFECT / np.sqrt(np.mean(contrast[contrast != 0] ** 2))))
         meaning = f"points gained{'' if column.by_side else ' by side A'} for each unit of {column.header}"
         return cls(
@@ -91,7 +91,7 @@ class Categories(ColumnEffect):
     def of(cls, column: Column) -> Term:
         column.note_blanks("which get no effect")
         levels = tuple(sorted(column.distinct(_MOST_LEVELS, "Use `group` for so many.")))
-        column.suspect_leak(column.contrast(column.codes))
+        column.contrast(column.codes)
         meaning = f"points gained where {column.header} is"
         return cls(
             name=column.name,
@@ -138,7 +138,7 @@ class Curve(ColumnEffect):
                 f"{column.header!r} has too few distinct values for a curve. Use `effect` for it."
             )
         middle = float(np.nanquantile(numbers, 0.5, method="nearest"))
-        column.suspect_leak(column.contrast(np.nan_to_num(numbers, nan=middle)))
+        column.contrast(np.nan_to_num(numbers, nan=middle))
         heights = [f"{knot:.8g}" for knot in knots if knot != middle]
         meaning = f"points gained against {column.header} {middle:g}, at"
         return cls(

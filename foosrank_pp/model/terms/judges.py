@@ -82,6 +82,10 @@ class Judges(FromColumn, Sharpness):
     def vectors(self) -> Mapping[str, tuple[Floats, Floats]]:
         return {self.name: (np.array(self.estimates), np.array(self.errors))}
 
+    @property
+    def starts(self) -> Mapping[str, Floats]:
+        return {f"{self.name}_raw": (np.array(self.estimates) - 1) / self.errors}
+
     def _shares(self, games: Log) -> Floats:
         votes = np.bincount(
             level_codes(games, str(self.column), self.levels) + 1, games.repeats, len(self.levels) + 1

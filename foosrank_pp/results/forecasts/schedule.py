@@ -64,9 +64,12 @@ def read_schedule(
         record += taking[len(coming) :].T @ np.eye(3, dtype=np.int64)[results]
     to_come = taking[: len(coming)]
     note = f"The table counts {counted(len(fixtures), 'game')} to come, and {_span(played)}."
-    warnings = (*found["warnings"], *_too_long(played))
+    if since is None and played and played.times is not None and np.ptp(played.times) > _LONGEST_SEASON:
+        raise InputError("The games played span over a year. Give the season's first day as `since`.")
     fixtures = _not_in_the_past(fixtures, rated)
-    return Schedule(fixtures, sides, to_come[::2], to_come[1::2], record, (*found["notes"], note), warnings)
+    return Schedule(
+        fixtures, sides, to_come[::2], to_come[1::2], record, (*found["notes"], note), found["warnings"]
+    )
 
 
 def _since(log: Log, since: Date) -> Games | None:
@@ -100,12 +103,6 @@ def _span(played: Games | None) -> str:
         return "none played: `since=DATE` adds the rated games from that day on"
     days = "" if played.times is None else f" since {played.times[0].astype('datetime64[D]')}"
     return f"{len(played):,} played{days}"
-
-
-def _too_long(played: Games | None) -> tuple[str, ...]:
-    if played is None or played.times is None or played.times[-1] - played.times[0] <= _LONGEST_SEASON:
-        return ()
-    return ("The points so far span over a year. For one season, give its first day as `since`.",)
 
 
 def _not_in_the_past(fixtures: pd.DataFrame, rated: Log) -> pd.DataFrame:

@@ -37,7 +37,9 @@ def test_an_ordinary_season_draws_no_warning(read_text):
 
 
 def test_a_winning_score_seen_once_is_no_target(read_text):
-    plan = fr.Model().plan(read_text(" ~ ".join([HEADER, *SEASON, "2025-02-01,Ann,Bo,19,4"])))
+    plan = fr.Model().plan(
+        read_text(" ~ ".join([HEADER, *SEASON, "2025-02-01,Ann,Bo,19,4"]), accept="scores")
+    )
     assert plan.specification.rules.targets == (10,)
     assert "line 32" in plan.warnings[0]
 
