@@ -1,5 +1,6 @@
 from .api import competence as competence
 from .api import plots as plots
+from .api import votes as votes
 from .api.evaluating import backtest as backtest
 from .api.evaluating import calibrate as calibrate
 from .api.evaluating import compare as compare

@@ -85,7 +85,7 @@ def one_game(given, outcome, *arguments, weights=None, added_variance=0.0):
     )
     row = np.array([[1.0, 1.0, 0.0, 0.0, *arguments, 0.0, 0.0]])
     inputs = Inputs(np.ones(count), sds**2 + added_variance, np.zeros((2, 1)), row, quadrature.EXACT)
-    kernel, table = (OUTCOMES[outcome].evidence, layout, inputs), Table.empty(layout, count)
+    kernel, table = (OUTCOMES[outcome].evidence, layout, inputs), Table.empty(layout, count, 0 * each - 1)
     trace, joint_trace = blank_trace(1, count, 0), blank_trace(1, count, 0)
     run_independent(*kernel, means.copy(), np.zeros(count), trace)
     run_joint(*kernel, table, means.copy(), np.zeros(count), joint_trace)

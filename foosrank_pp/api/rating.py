@@ -9,6 +9,7 @@ import pandas as pd
 
 from foosrank_pp.games.logs import Log
 from foosrank_pp.games.reading import read
+from foosrank_pp.games.wording import worded
 from foosrank_pp.model.model import Model
 from foosrank_pp.model.outcomes.base import Outcome
 from foosrank_pp.model.settings import takes_settings
@@ -139,7 +140,8 @@ def check(fitted: "Fit | CompetenceFit", *, advice: bool = True) -> list[Check]:
     shown = monitored(map(str, fitted.idata["posterior"].data_vars), fitted.specification)
     checks = [] if fitted.approximate else convergence_checks(diagnose(fitted.idata, shown))
     checks += agreement(fitted).checks + adequacy(fitted) + against_results(fitted)
-    return checks + predictive(fitted).checks + prior_sensitivity(fitted) if advice else checks
+    checks += predictive(fitted).checks + prior_sensitivity(fitted) if advice else []
+    return [replace(check, message=worded(check.message, fitted.games)) for check in checks]
 
 
 def load_any(path: PathLike) -> "Fit | CompetenceFit":

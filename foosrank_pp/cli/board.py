@@ -91,7 +91,7 @@ def show_matrix(better: pd.DataFrame) -> None:
     output.show_table(table, dict.fromkeys(numbers, ".1f"))
 
 
-def show_board(board: pd.DataFrame, digits: int = 0) -> None:
+def show_board(board: pd.DataFrame, digits: int = 0, votes: bool = False) -> None:
     def span(low: str, high: str, form: str) -> list[str]:
         return [
             "" if pd.isna(a) else f"{a:{form}}" if a == b else f"{a:{form}} to {b:{form}}"
@@ -105,6 +105,9 @@ def show_board(board: pd.DataFrame, digits: int = 0) -> None:
         last_played=board["last_played"].dt.strftime("%Y-%m-%d"),
         note=remarks(board),
     )
+    if votes:
+        table = table.drop(columns="last_played").rename(columns={"player": "model", "games": "votes"})
+        table["note"] = table["note"].str.replace("games", "votes")
     output.show_table(table.dropna(axis="columns", how="all"), {"rank": ".0f", "rating": f".{digits}f"})
     say_what_is_left(board)
     output.say(

@@ -12,6 +12,7 @@ from foosrank_pp.cli import output
 from foosrank_pp.cli.board import show_board, show_matrix
 from foosrank_pp.cli.output import Format
 from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.wording import is_votes, worded
 from foosrank_pp.report.words import bound
 from foosrank_pp.results.checks.verdict import Check, passed
 
@@ -50,9 +51,12 @@ def score_unit(log: Log) -> str:
 
 def show_result(result: "Result", board: pd.DataFrame, form: Format, head: dict[str, Any]) -> bool:
     """Write a leaderboard. True means that it went out as a table, to which more may be added."""
-    output.tell(*result.notes)
-    output.warn(*result.warnings)
-    texts = {"games": result.games.total_games, "warnings": result.warnings, "notes": result.notes}
+    notes, warnings = (
+        [worded(text, result.games) for text in own] for own in (result.notes, result.warnings)
+    )
+    output.tell(*notes)
+    output.warn(*warnings)
+    texts = {"games": result.games.total_games, "warnings": warnings, "notes": notes}
     better = pd.DataFrame.from_dict(board.attrs.get("better", {}), orient="index")
     rows = board.join(better.add_prefix("better than "), on="player") if len(better) else board
     if output.show_data(
@@ -61,7 +65,7 @@ def show_result(result: "Result", board: pd.DataFrame, form: Format, head: dict[
         head | texts | {"players": board} | ({"better": board.attrs["better"]} if len(better) else {}),
     ):
         return False
-    show_board(board, digits=2 * (result.specification.scale == "logit"))
+    show_board(board, digits=2 * (result.specification.scale == "logit"), votes=is_votes(result.games))
     if len(better):
         show_matrix(better)
     return True
@@ -73,25 +77,28 @@ def _digits(sd: float) -> int:
     )
 
 
-def _show_terms(terms: dict[str, pd.DataFrame]) -> None:
+def _show_terms(terms: dict[str, pd.DataFrame], log: Log) -> None:
     for name, table in terms.items():
         if len(table) > 1:
             long, figure = len(table) > _LEVELS_SHOWN, f".{_digits(table['sd'].median())}f"
             output.say(
-                f"\n{name}: {table.attrs['meaning']}"
+                f"\n{name}: {worded(table.attrs['meaning'], log)}"
                 + f' (the clearest of {len(table):,}; `format="json"` has all)' * long
             )
-            clearest = (table["mean"] / table["sd"]).abs().nlargest(_LEVELS_SHOWN).index
+            clearest = (
+                ((table["mean"] - table.attrs["neutral"]) / table["sd"]).abs().nlargest(_LEVELS_SHOWN).index
+            )
             shown = table.loc[clearest].sort_values("mean", ascending=False) if long else table
             repeated = ["level"] * ("player" in table and table["player"].equals(table["level"]))
             shown = shown.drop(columns=["low", "high", *repeated]).rename(
-                columns={"mean": "estimate", "sd": "±"}
+                columns={"mean": "estimate", "sd": "±", "player": worded("player", log)}
             )
             output.show_table(shown, dict.fromkeys(("estimate", "±"), figure))
 
 
 def show_fit(fit: "Fit", board: pd.DataFrame, form: Format) -> None:
     parameters, terms, figures = fit.parameters(), fit.terms(), fit.diagnostics
+    parameters["meaning"] = [worded(meaning, fit.games) for meaning in parameters["meaning"]]
     chains = asdict(figures) if figures else {"max_rhat": None, "min_ess_bulk": None, "divergences": 0}
     # An approximation that reproduces the games has still not been checked against the posterior.
     ok = False if fit.failures else figures and figures.ok
@@ -103,7 +110,7 @@ def show_fit(fit: "Fit", board: pd.DataFrame, form: Format) -> None:
         "seed": fit.seed,
         "parameters": parameters.to_dict("index"),
         "terms": terms,
-        "formula": fit.formula,
+        "formula": worded(fit.formula, fit.games),
         "diagnostics": {"ok": ok} | chains,
         "cpu_seconds": fit.cpu_seconds,
     }
@@ -119,7 +126,7 @@ def show_fit(fit: "Fit", board: pd.DataFrame, form: Format) -> None:
             else f"{row['mean']:g}, fixed"
         )
         output.say(f"{name}: {estimate} ({row['meaning']})")
-    _show_terms(terms)
+    _show_terms(terms, fit.games)
     if figures:
         output.say(
             f"{'Converged' if figures.ok else 'NOT converged'}: R-hat {figures.max_rhat:.3f}, "

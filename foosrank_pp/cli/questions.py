@@ -1,6 +1,6 @@
 """The commands that answer a league's questions from a saved fit."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -10,6 +10,11 @@ from foosrank_pp.cli.board import BoardOptions
 from foosrank_pp.cli.displays import Newcomers, percent, show_fit, show_history
 from foosrank_pp.cli.options import FitFile, FormatOption
 from foosrank_pp.cli.output import Format
+from foosrank_pp.games.wording import worded
+from foosrank_pp.support.errors import InputError
+
+if TYPE_CHECKING:
+    from foosrank_pp.results.fit import Fit
 
 
 def standings(
@@ -49,9 +54,24 @@ def history(
     show_history(load_ratings(path).history(*players or ()), form)
 
 
+def _show_plan(fit: "Fit", budget: int | None, top: int | None, form: Format) -> None:
+    from foosrank_pp.results.forecasts.budget import next_comparisons
+
+    plan = next_comparisons(fit, budget)
+    if not output.show_data(form, plan.iloc[:top], {"goal": "learn", "games": plan.iloc[:top]}):
+        table = plan.assign(share=plan["p_a"] + plan["p_draw"] / 2)[["side_a", "side_b", "games", "share"]]
+        headings = {"games": worded("games", fit.games), "share": "A's expected share"}
+        output.show_table(table.iloc[:top].rename(columns=headings), {headings["share"]: ".0%"})
+        spent = f"Of {plan['games'].sum():,} more games, these would teach the ratings most."
+        output.say(worded(spent, fit.games))
+
+
 def matchmake(
     path: FitFile,
-    present: Annotated[list[str], typer.Argument(metavar="PLAYER...", help="Who is here.")],
+    present: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[PLAYER]...", help="Who is here. With --goal learn, the default is all."),
+    ] = None,
     team_size: Annotated[
         int | None, typer.Option(help="Players a side (default: as usual in the log).", metavar="N")
     ] = None,
@@ -59,7 +79,16 @@ def matchmake(
     goal: Annotated[
         Literal["fair", "learn"], typer.Option(help="An even game, or the one that teaches most.")
     ] = "fair",
-    top: Annotated[int, typer.Option(min=1, help="Show only the best N.", metavar="N")] = 5,
+    top: Annotated[
+        int | None,
+        typer.Option(min=1, help="Show only the best N (default: 5, or a whole plan).", metavar="N"),
+    ] = None,
+    budget: Annotated[
+        int | None,
+        typer.Option(
+            min=1, help="With no names: games or votes to plan (default: a tenth more).", metavar="N"
+        ),
+    ] = None,
     newcomers: Newcomers = False,
     form: FormatOption = Format.table,
 ) -> None:
@@ -67,8 +96,15 @@ def matchmake(
 
     Example: foosrank matchmake league.nc Arlo Bina Cato Dara Emre --team-size 2
     """
+    if not present:
+        if goal != "learn" or team_size or everyone or newcomers:
+            raise InputError("Name the players who are present, or give --goal learn alone to plan for all.")
+        _show_plan(load_ratings(path), budget, top, form)
+        return
+    if budget:
+        raise InputError("--budget plans for all players. Leave out the names, and give --goal learn.")
     games = load_ratings(path).matchmake(
-        present, team_size=team_size, goal=goal, top=top, newcomers=newcomers, everyone=everyone
+        present, team_size=team_size, goal=goal, top=top or 5, newcomers=newcomers, everyone=everyone
     )
     if not output.show_data(form, games, {"goal": goal, "games": games}):
         table = games if games["p_draw"].any() else games.drop(columns="p_draw")

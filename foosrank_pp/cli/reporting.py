@@ -16,6 +16,7 @@ from foosrank_pp.cli.log_options import LogOptions
 from foosrank_pp.cli.model_options import ModelName, ModelOptions
 from foosrank_pp.cli.options import FormatOption, Seed
 from foosrank_pp.cli.output import Format
+from foosrank_pp.games.wording import worded
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import replacing, require_writable
 
@@ -75,9 +76,9 @@ def report(
         from foosrank_pp.api.reporting import write_report
 
         checks = write_report(fitted, out, title=title)
-    if not saved:
-        output.tell(*fitted.notes)
-        output.warn(*fitted.warnings)
+    if games is not None:
+        output.tell(*(worded(note, games) for note in fitted.notes))
+        output.warn(*(worded(warning, games) for warning in fitted.warnings))
     output.tell(f"Wrote the report to {out}.")
     exit_if_failed(checks)
 

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
@@ -13,9 +13,11 @@ from markupsafe import Markup
 from matplotlib.colors import to_hex
 
 from foosrank_pp.games.scale import INTERVAL
+from foosrank_pp.games.wording import is_votes, worded
 from foosrank_pp.league.reasons import day_text
 from foosrank_pp.report.rating_page import rating_page
 from foosrank_pp.report.rating_plots import CHANCE_COLOURS, percent
+from foosrank_pp.report.votes_page import votes_page
 from foosrank_pp.report.words import bound, for_players
 from foosrank_pp.results.checks.verdict import Check, passed
 from foosrank_pp.results.fit import Fit
@@ -30,6 +32,8 @@ SCRIPTS = (
 
 
 def write_ratings(fit: Fit, path: PathLike, title: str | None) -> list[Check]:
+    if is_votes(fit.games):
+        return write_page("votes.html", votes_page(fit), fit.warnings, path, title)
     return write_page("ratings.html", rating_page(fit), fit.warnings, path, title, SCRIPTS)
 
 
@@ -43,12 +47,13 @@ def write_page(
 ) -> list[Check]:
     """Fill a template that extends `base.html`, and return the checks of the content's `topics`."""
     script = _assets(*(f"scripts/{name}.js" for name in scripts))
-    logs = fit.games.files if isinstance(fit := content.get("fit"), Fit) else ()
+    log = fit.games if isinstance(fit := content.get("fit"), Fit) else None
+    logs = () if log is None else log.files
     checks = [check for topic in content["topics"] for check in topic.checks]
     # A fit repeats its failed checks among its warnings.
     cautions = [text for text in warnings if text not in {check.message for check in checks}]
     page = (
-        _environment(logs)
+        _environment(logs, lambda text: text if log is None else worded(text, log))
         .get_template(template)
         .render(
             content,
@@ -71,7 +76,7 @@ def _assets(*names: str) -> Markup:
     return Markup("\n".join((folder / name).read_text(encoding="utf-8") for name in names))
 
 
-def _environment(logs: Sequence[str]) -> Environment:
+def _environment(logs: Sequence[str], word: Callable[[str], str]) -> Environment:
     environment = Environment(
         loader=PackageLoader("foosrank_pp.report"),
         autoescape=True,
@@ -86,7 +91,8 @@ def _environment(logs: Sequence[str]) -> Environment:
         "counted": counted,
         "day": day_text,
         "digest": lambda text: "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode(),
-        "for_players": lambda text: for_players(without_folders(text, logs)),
+        "for_players": lambda text: word(for_players(without_folders(text, logs))),
+        "worded": word,
         "figure": _figure,
         "percent": percent,
         "shade": lambda chance: to_hex(CHANCE_COLOURS(float(chance))),

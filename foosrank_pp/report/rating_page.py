@@ -89,7 +89,7 @@ def shared_content(
     paths = paths_data(fit, cast, leaders(rated, _FIRST_ROWS)["player"], shift, digits) if moving else []
     terms = shown_terms(fit, cast)
     return {
-        "title": _title(log),
+        "title": title_of(log),
         "fit": in_points,
         "cast": cast,
         "noun": noun,
@@ -110,7 +110,7 @@ def shared_content(
         "parameters": in_points.parameters(),
         "shown": f"{{:z.{digits}f}}".format,
         "per_point": about["perPoint"],
-        "origin": _origin(fit),
+        "origin": origin_of(fit),
         "ranked_by": [
             *dict.fromkeys(
                 [each["column"] for each in odds["offsets"] if each["column"]]
@@ -135,7 +135,7 @@ def _better_matrix(fit: Fit, players: list[str]) -> pd.DataFrame:
     return pd.DataFrame(percents / 100, chances.index, chances.columns)
 
 
-def _origin(fit: Fit) -> str:
+def origin_of(fit: Fit) -> str:
     anchor, in_logits = fit.specification.anchor, fit.specification.scale == "logit"
     who = (
         "Newcomers start at"
@@ -151,7 +151,7 @@ def _few(log: Log) -> int:
     return FEW_EVENTS if isinstance(log, Placings) else FEW_GAMES
 
 
-def _title(log: Log) -> str:
+def title_of(log: Log) -> str:
     """The log's name, without the folders that led to it."""
     file = PurePath(log.files[0])
     name = file.stem.replace("_", " ") if len(log.files) == 1 and file.suffix else "league ratings"

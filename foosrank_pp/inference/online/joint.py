@@ -31,12 +31,14 @@ class Table(NamedTuple):
     last_game: Integers
     unseated: Integers
     """How often each block gave up its seats, and with them its covariance with the others."""
+    expiry: Integers
+    """For each component, the game after which its seat is free for another; -1 if there is none."""
 
     @classmethod
-    def empty(cls, layout: Layout, seats: int) -> "Table":
+    def empty(cls, layout: Layout, seats: int, expiry: Integers) -> "Table":
         nobody, never = np.full(seats, -1), np.zeros(len(layout.block_starts) - 1, np.int64)
         floats = np.zeros(seats), np.zeros((seats, seats)), np.zeros((_PENDING, seats)), np.ones(seats)
-        return cls(*floats, np.full(len(layout.block), -1), nobody, nobody.copy(), never)
+        return cls(*floats, np.full(len(layout.block), -1), nobody, nobody.copy(), never, expiry)
 
 
 @jit
@@ -126,7 +128,7 @@ def run_joint(
         members,
         parts,
     ) = layout
-    seated_mean, settled, pending, unit, seat_of, _, last_game, _ = table
+    seated_mean, settled, pending, unit, seat_of, _, last_game, _, expiry = table
     kept, variance, offsets, observations, step = inputs
     gain, in_pending, moments = np.zeros((2, len(unit))), np.zeros((2, _PENDING)), np.zeros(5)
     whole, waiting, axes = len(trace.mean) > 0, 0, 1
@@ -208,6 +210,9 @@ def run_joint(
                         for column in range(len(total)):
                             total[column] -= share * pending[update, column]
                     _add_multiple(seated_mean, by_t if along else by_d, total)
+                for load in loads:
+                    if expiry[component[load]] == game:
+                        last_game[seat_of[component[load]]] = -1
                 # The curvature's Cholesky factor makes the update one or two outer products.
                 first = math.sqrt(max(dd, 0.0))
                 across = dt / first if first > 0 else 0.0

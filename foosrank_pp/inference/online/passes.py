@@ -147,6 +147,7 @@ class Filter:
                     ),
                 )
             ),
+            schedule.expiry,
         )
         with single_threaded():
             run_joint(*start, table, mean, own, trace)

@@ -150,6 +150,15 @@ class Schedule:
         )
 
     @cached_property
+    def expiry(self) -> Integers:
+        """The last game of each component that is a cluster's offset, and -1 for the others."""
+        last = np.full(len(self._owners), -1)
+        for places, chain in zip(self.components, self.design.chains, strict=True):
+            if chain.term.transient:
+                np.maximum.at(last, places[chain.uses.key], chain.game)
+        return last
+
+    @cached_property
     def most_at_once(self) -> int:
         """The most components that the blocks of one game hold."""
         layout = self.layout

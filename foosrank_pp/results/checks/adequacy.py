@@ -41,7 +41,7 @@ def _within_priors(fit: Fit) -> list[Check]:
     ]
 
 
-def _contests(fit: Fit) -> tuple[Log, Integers, Floats, Floats, Floats]:
+def contests(fit: Fit) -> tuple[Log, Integers, Floats, Floats, Floats]:
     """Two-sided games, or in each event pairs of entrants picked without regard to their places.
 
     Gives the log, each contest's two sides, its power, its result, and by draw its win, draw and loss
@@ -102,7 +102,7 @@ def _worst(
 def adequacy(fit: Fit) -> list[Check]:
     if not fit.specification.has_its_code:
         return _within_priors(fit)
-    log, sides, power, result, chances = _contests(fit)
+    log, sides, power, result, chances = contests(fit)
     if len(result) == 0:
         return _within_priors(fit)
     # A weight is no evidence that a result was repeated, as a count is.

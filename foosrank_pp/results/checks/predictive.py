@@ -12,6 +12,7 @@ from foosrank_pp.games.logs import Games, Log, Placings
 from foosrank_pp.inference.online.passes import Filter
 from foosrank_pp.model.design import Design
 from foosrank_pp.model.simulation import replay
+from foosrank_pp.results.checks.circles import strongest_circle
 from foosrank_pp.results.checks.reliability import forecast_bands
 from foosrank_pp.results.checks.verdict import Check
 from foosrank_pp.results.fit import Fit
@@ -132,12 +133,23 @@ def _day_ahead(fit: Fit, games: Games) -> tuple[pd.DataFrame, pd.DataFrame, list
     return forecasts, bands, [_advice("forecast_bands", chi2.sf((errors**2).sum(), len(errors)), good, bad)]
 
 
+def _circles(fit: Fit) -> list[Check]:
+    if not fit.specification.has_its_code or (circle := strongest_circle(fit)) is None:
+        return []
+    bad = (
+        f"Results run in a circle: {' beats '.join(circle.players + circle.players[:1])}, with "
+        f"{', '.join(f'{share:.0%}' for share in circle.shares)} of the score. No one ranking describes "
+        "these players, so go by their results against each other."
+    )
+    return [_advice("circles", circle.p, "One ranking is enough: no circle of wins is beyond chance.", bad)]
+
+
 def predictive(fit: Fit) -> Predictive:
     """Replay the league's fixtures under posterior draws, and set the replays beside the log."""
     specification, counters, rng = fit.specification, _counters(fit), np.random.default_rng(fit.seed)
     if fit.games.total_games > _MOST_GAMES_REPLAYED or not specification.has_its_code:
         nothing = pd.DataFrame()
-        return Predictive(nothing, nothing, nothing, nothing, [])
+        return Predictive(nothing, nothing, nothing, nothing, _circles(fit))
     entries = np.repeat(np.arange(len(fit.games)), 1 if fit.games.counts is None else fit.games.counts)
     log = replace(fit.games.select(entries), counts=None)
     rows, design = (
@@ -167,4 +179,4 @@ def predictive(fit: Fit) -> Predictive:
     if isinstance(log, Games) and not specification.own_terms:
         forecasts, bands, reliability = _day_ahead(fit, log)
         checks += reliability
-    return Predictive(counts, losers, bands, forecasts, checks)
+    return Predictive(counts, losers, bands, forecasts, checks + _circles(fit))
