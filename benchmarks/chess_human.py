@@ -135,8 +135,8 @@ def flags(honest: Sample, helped: Sample | None = None, stale: float = 0, shift:
     return raised / FIELDS
 
 
-def correct(games: list[str], uci: str) -> None:
-    usual, other = (analysed(games, "earlier.pgn", uci=program, both_sides=True) for program in (None, uci))
+def correct(games: list[str], uci: str, both: bool) -> None:
+    usual, other = (analysed(games, "earlier.pgn", uci=program, both_sides=both) for program in (None, uci))
     constants = bundled_constants()
     found = learn_correction(constants, usual, other)
     replace(constants, corrections={**constants.corrections, other.judge.engine: found}).save(BUNDLED)
@@ -154,10 +154,12 @@ def versus(games: list[str], uci: str) -> None:
         print(name, errors(sample, sample)[["games", "human", "covered"]].round(2), sep="\n")
 
 
-def main(folder: Path, learn: bool, correct_for: str | None, against: str | None, count: int | None) -> None:
+def main(
+    folder: Path, learn: bool, correct_for: str | None, against: str | None, count: int | None, one_side: bool
+) -> None:
     games = games_in(folder / "lichess_blitz_2018-06.pgn")
     if correct_for:
-        return correct(games[: min(count or CORRECTING_GAMES, LEARNING_GAMES)], correct_for)
+        return correct(games[: min(count or CORRECTING_GAMES, LEARNING_GAMES)], correct_for, not one_side)
     if against:
         return versus(games[LEARNING_GAMES:][:count], against)
     earlier = analysed(games[:LEARNING_GAMES], "earlier.pgn")
@@ -191,4 +193,5 @@ if __name__ == "__main__":
     parser.add_argument(
         "--games", dest="count", type=int, help="how many games to --correct from, or for --versus"
     )
+    parser.add_argument("--one-side", action="store_true", help="--correct from one side of each game")
     main(**vars(parser.parse_args()))
