@@ -8,6 +8,7 @@ import pymc as pm
 import pytest
 
 import foosrank_pp as fr
+from foosrank_pp.results.checks.sensitivity import prior_sensitivity
 
 
 def rest_days(games):
@@ -94,6 +95,13 @@ def test_arviz_works_on_the_tree(league_fit, tree):
     )
     assert found["treedepth"]["n_max"] == 0
     assert tree["prior"]["spread"].median() == pytest.approx(300, rel=0.25)
+
+
+def test_prior_sensitivity_is_arvizs(league_fit):
+    names = list(league_fit.specification.learned)
+    theirs = az.psense(league_fit.to_arviz("log_prior", draws=None), var_names=names, prior_var_names=names)
+    ours = next(check for check in prior_sensitivity(league_fit) if check.name == "prior_settings")
+    assert ours.value == pytest.approx(max(float(theirs[name]) for name in names), rel=0.01)
 
 
 def test_skill_is_selected_by_player_and_date(league_fit):

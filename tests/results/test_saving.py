@@ -95,3 +95,20 @@ def test_foreign_and_newer_files_are_refused(tmp_path, attributes, message):
     xr.Dataset({"x": 1}, attrs=attributes).to_netcdf(tmp_path / "other.nc", engine="h5netcdf")
     with pytest.raises(fr.InputError, match=message):
         fr.load(tmp_path / "other.nc")
+
+
+def test_version_2_with_draws_gives_the_numbers_that_it_gave():
+    """As release a1d2956 printed them, for a simulated league."""
+    fit = fr.load(FORMATS / "ratings_v2_draws.nc")
+    board, forecast = fit.leaderboard().set_index("player")["rating"], fit.predict("Arlo", "Bina")
+    assert fit.model == "davidson"
+    assert [board["Emre"], board["Cato"]] == pytest.approx([1764.629, 1085.045], abs=0.002)
+    assert [forecast.p_a, forecast.p_draw] == pytest.approx([0.31542439, 0.30241666], abs=1e-7)
+
+
+def test_version_3_still_opens_whole():
+    fit, tree = fr.load(FORMATS / "ratings_v3_draws.nc"), xr.load_datatree(FORMATS / "ratings_v3_draws.nc")
+    rating, forecast = tree["posterior"]["rating"], fit.predict("Arlo", "Bina")
+    score = 1 / (1 + 10 ** ((rating.sel(player="Bina") - rating.sel(player="Arlo")) / 400))
+    assert (fit.model, len(fit.games)) == ("glicko", 120)
+    assert forecast.p_a + forecast.p_draw / 2 == pytest.approx(float(score.mean()), abs=1e-6)
