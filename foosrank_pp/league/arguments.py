@@ -40,6 +40,17 @@ def is_many(given: Any) -> bool:
     return not isinstance(given, str | bytes) and hasattr(given, "__iter__")
 
 
+def is_listed(given: Any) -> bool:
+    """Whether it has items in an order. A mapping would give its keys, and a set any order."""
+    return is_many(given) and not isinstance(given, Mapping | set | frozenset)
+
+
+def at_home(given: Any) -> bool:
+    if given not in (True, False, None):
+        raise InputError(f"`home` is True or False, not {given!r}. Give the home side first.")
+    return bool(given)
+
+
 def as_sides(sides: Iterable[Any]) -> list[Weights]:
     found: list[Weights] = []
     seen = set()

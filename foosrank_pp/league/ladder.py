@@ -16,9 +16,10 @@ from foosrank_pp.league.arguments import (
     Weights,
     as_player,
     as_sides,
+    at_home,
     date_of,
     day_number,
-    is_many,
+    is_listed,
 )
 from foosrank_pp.league.outcomes import outcome_of
 from foosrank_pp.league.scoring import LIMITS, TARGETS, checked_scoring, number, whole_number
@@ -35,6 +36,7 @@ LARGEST_FIELD = 2000
 
 _MOST_PRESENT = 200
 _MOST_GOALS, _HIGHEST_SCORE = 1e6, 1e15
+_LOWEST_SLIP, _RACES_TO_JUDGE = 20, 12
 
 
 class Rating(NamedTuple):
@@ -79,7 +81,7 @@ class LiveLadder:
         if start is not None and not isinstance(start, Mapping):
             raise InputError('`start` maps each player to a rating, as in {"Ann": 1620}.')
         for player, given in (start or {}).items():
-            figures = list(given) if is_many(given) else [given]
+            figures = list(given) if is_listed(given) else [given]
             if len(figures) not in (1, 2):
                 raise InputError(f"Start {player!r} with a rating, or with a rating and an sd.")
             self.set_rating(player, *figures)
@@ -110,15 +112,18 @@ class LiveLadder:
         *,
         date: Date | None = None,
         home: bool = False,
+        accept: bool = False,
     ) -> dict[Player, float]:
         """Rate a game, and return each player's change. A bare win is 1, 0 and a draw 0.5, 0.5.
 
         A side is a player, a list of them, or a mapping to the share of the game that each played.
-        `home` gives side A the home advantage.
+        `home` gives side A the home advantage. `accept` vouches for a score that looks like a slip.
         """
-        sides, day = as_sides((side_a, side_b)), self._day(date)
+        sides, day, home = as_sides((side_a, side_b)), self._day(date), at_home(home)
         most = _MOST_GOALS if self.state.scoring.measure in ("foosrank", "goals") else _HIGHEST_SCORE
         scores = number("score_a", score_a, 0, most), number("score_b", score_b, 0, most)
+        if max(scores) >= _LOWEST_SLIP and not accept:
+            self._refuse_a_slip(max(scores))
         if self.state.scoring.model == "placings":
             return self._as_given(sides, self.play_event(self._keyed(sides), scores[::-1], day))
         return self._as_given(sides, self.play(self._keyed(sides), scores, day, home))
@@ -130,12 +135,11 @@ class LiveLadder:
 
         With `places` the entrants may come in any order: equal places are tied, and None did not finish.
         """
-        listed = is_many(order) and not isinstance(order, Mapping | set | frozenset)
-        if not listed or not 2 <= len(sides := as_sides(order)) <= LARGEST_FIELD:
+        if not is_listed(order) or not 2 <= len(sides := as_sides(order)) <= LARGEST_FIELD:
             raise InputError(f"Give an event as a list of 2 to {LARGEST_FIELD:,} entrants, the winner first.")
-        given = range(len(sides)) if places is None else list(places) if is_many(places) else []
+        given = range(len(sides)) if places is None else list(places) if is_listed(places) else []
         if len(given) != len(sides):
-            raise InputError(f"Give `places` one place for each of the {len(sides)} entrants.")
+            raise InputError(f"Give `places` one place for each of the {len(sides)} entrants, in a list.")
         ranks = [math.inf if place is None else number("places", place, 0, math.inf) for place in given]
         return self._as_given(sides, self.play_event(self._keyed(sides), ranks, self._day(date)))
 
@@ -213,7 +217,7 @@ class LiveLadder:
         draws = now.scoring.draw_probability or min(now.draws / (now.games + 1), 0.999)
         if (target, draws) != (self._forecaster.scoring.target, self._forecaster.scoring.draw_probability):
             self._forecaster = outcome_of(replace(now.scoring, target=target, draw_probability=draws))
-        lead = a - b + (now.scoring.home_advantage if home else 0.0)
+        lead = a - b + (now.scoring.home_advantage if at_home(home) else 0.0)
         return Chances(*self._forecaster.forecast(lead, doubt_a + doubt_b))
 
     def matchmake(self, present: Iterable[Player], *, team_size: int | None = None) -> Match:
@@ -232,6 +236,7 @@ class LiveLadder:
         """One row per player, best first."""
         import pandas as pd
 
+        whole_number("min_games", min_games, 0, 2**53)
         skills = [pair for pair in self.state.skills.items() if pair[1].games >= min_games]
         skills.sort(key=lambda pair: -pair[1].rating)
         rows = [(*self.rating(player), skill.games) for player, skill in skills]
@@ -323,6 +328,23 @@ class LiveLadder:
         if day is not None and (now.day is None or day > now.day):
             now.day = day
         return changes
+
+    def _refuse_a_slip(self, score: float) -> None:
+        """In the models that count goals, 100 typed for 10 would move a player by hundreds of points."""
+        scoring, races = self.state.scoring, self.state.targets
+        if scoring.measure == "goals" and score >= 10 * scoring.base_rate + 5:
+            usual = f"`base_rate`, a side's usual goals, is {scoring.base_rate:g}"
+        elif (
+            scoring.measure == "foosrank"
+            and (scoring.target or sum(races.values()) >= _RACES_TO_JUDGE)
+            and score >= 3 * (longest := max([scoring.target or 0, *filter(races.get, races)])) + 5
+        ):
+            usual = f"races go to {longest}"
+        else:
+            return
+        raise InputError(
+            f"A score of {score:g} stands out where {usual}. If it is right, give `accept=True`."
+        )
 
     def _day(self, date: Date | None) -> int | None:
         return None if date is None else day_number(date)

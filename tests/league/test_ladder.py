@@ -138,6 +138,10 @@ def test_a_file_of_version_1_opens():
         (lambda ladder: ladder.add("Cy", "Bo", 1, 0, date="2026-01-04"), "in order of play"),
         (lambda ladder: ladder.add_event("Ann"), "list of 2"),
         (lambda ladder: ladder.add_event(["Ann", "Cy"], places=[1]), "one place for each"),
+        (lambda ladder: ladder.add_event([1, 2], places={1: 2, 2: 1}), "in a list"),
+        (lambda ladder: ladder.add("Ann", "Bo", 1, 0, home="Bo"), "home side first"),
+        (lambda ladder: ladder.predict("Ann", "Bo", home="Bo"), "home side first"),
+        (lambda ladder: ladder.leaderboard(min_games="3"), "min_games"),
         (lambda ladder: ladder.undo(2), "Only 1 game"),
         (lambda ladder: ladder.set_rating("Ann", 1500, -1), "`sd`"),
         (lambda ladder: ladder.matchmake(["Ann"]), "from 2"),
@@ -152,6 +156,19 @@ def test_bad_input_changes_nothing(call, message):
     with pytest.raises(fr.InputError, match=message):
         call(ladder)
     assert ladder.state == untouched.state
+
+
+@pytest.mark.parametrize(
+    ("model", "settings", "games"), [("foosrank", {"target": 10}, 0), ("foosrank", {}, 12), ("goals", {}, 0)]
+)
+def test_a_score_typed_ten_times_too_high_needs_vouching_for(model, settings, games):
+    ladder = fr.Ladder(model, **settings)
+    for _ in range(games):
+        ladder.add("Ann", "Bo", 10, 4)
+    with pytest.raises(fr.InputError, match="accept=True"):
+        ladder.add("Cy", "Bo", 100, 4)
+    assert "Cy" not in ladder
+    assert ladder.add("Cy", "Bo", 100, 4, accept=True)["Cy"] > 0
 
 
 @pytest.mark.parametrize(
