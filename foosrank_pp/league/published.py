@@ -323,9 +323,9 @@ class Published:
         records = tables.tally(played).reindex(players, fill_value=0)
         records["streak"] = tables.streaks(ever).reindex(players, fill_value="")
         records["games"] = records.pop("games")
-        records["sd"] = entries.groupby("player")["sd"].last()
-        records["average_place"] = played.groupby("player")["place"].mean()
-        records["last_played"] = ever.groupby("player")["date"].max()
+        records["sd"] = entries.groupby("player")["sd"].last().reindex(players)
+        records["average_place"] = played.groupby("player")["place"].mean().reindex(players)
+        records["last_played"] = ever.groupby("player")["date"].max().reindex(players)
         records["idle"] = records["last_played"] < pd.Timestamp(day or pd.NaT) - pd.Timedelta(days=IDLE_DAYS)
         placings = self.settings.scoring.model == "placings"
         rated = ever["player"][~ever["game"].isin(np.flatnonzero(self.forfeits))].value_counts()

@@ -34,9 +34,11 @@ def _resembles(name: str, other: str) -> bool:
     if set(own) <= set(theirs) or set(theirs) <= set(own) or "".join(own) == "".join(theirs):
         return True
     # Player 12 is not a slip for Player 13.
-    if re.findall(r"\d+", name) != re.findall(r"\d+", other):
+    numbers = re.findall(r"\d+", name), re.findall(r"\d+", other)
+    if all(numbers) and numbers[0] != numbers[1]:
         return False
-    return difflib.SequenceMatcher(None, "".join(own), "".join(theirs)).ratio() >= _ALIKE
+    first, second = ("".join(words).rstrip("" if all(numbers) else "0123456789") for words in (own, theirs))
+    return difflib.SequenceMatcher(None, first, second).ratio() >= _ALIKE
 
 
 def _nearest(name: str, others: Iterable[str]) -> str | None:

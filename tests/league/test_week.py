@@ -86,6 +86,18 @@ def test_another_spelling_of_a_hidden_player_is_asked_about(league_of):
     assert "Arlo K." in league_of(games, top='hidden = ["Arlo"]\nnot_hidden = ["Arlo K."]').listed
 
 
+@pytest.mark.parametrize("name", ["Arl0", "Arlo2", "arlo1987"])
+def test_digits_do_not_disguise_a_hidden_player(league_of, name):
+    with pytest.raises(fr.InputError, match=f"would publish {name}"):
+        league_of(GAMES + f"2025-05-05,{name},Bina,10,5\n", top='hidden = ["Arlo"]')
+
+
+def test_a_league_whose_players_are_all_hidden_has_an_empty_board(league_of):
+    league = league_of([("2025-01-06", "Arlo", "Bina", 10, 5)], top='hidden = ["Arlo", "Bina"]')
+    assert league.board().empty
+    assert "Arlo" not in league.chat()
+
+
 def test_the_chat_board_fits_one_message(league_of):
     names = [f"{'🏓' * 60} {number}" for number in range(150)]
     games = [("2025-01-06", a, b, 10, 5) for a, b in zip(names[::2], names[1::2], strict=True)]
