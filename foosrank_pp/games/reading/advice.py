@@ -39,6 +39,10 @@ def settle_bad_rows(parts: Sequence[tuple[Table, Layout, Findings]], settings: S
     listed = "\n".join(line for _, _, findings in parts for line in _described(findings))
     if many and not remedied:
         of_scores = worst.column in [table.header(column) for column in layout.measures]
+        if layout.side_roles and any(table.columns[c].matches(r"-\d+").any() for c in layout.measures):
+            suspicion += " If these are scores against par, give `lowest_wins=True`." * (
+                not settings.lowest_wins
+            )
         raise Question(
             f"{head} {suspicion} Name the right columns with `columns`, or correct the rows.",
             [Answer("To go by the winner alone:", [layout.without_columns(layout.measures).spelled(table)])]

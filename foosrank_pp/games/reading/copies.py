@@ -37,7 +37,9 @@ def find_copies(draft: Draft) -> tuple[Flags, bool]:
     in_step = copies[1:] & copies[:-1] & (np.diff(kind) == 1)
     breaks = np.flatnonzero(np.concatenate([[True], ~in_step, [True]]))
     needed = (1 if draft.times is not None else 2) if draft.has_scores else 8
-    needed_runs = _TELLING_RUN * np.where(span[breaks[:-1]] != span[breaks[1:] - 1], 1, needed)
+    # No rematch goes back to an earlier day to repeat its score.
+    over_days = 2 if draft.has_scores else _TELLING_RUN
+    needed_runs = np.where(span[breaks[:-1]] != span[breaks[1:] - 1], over_days, _TELLING_RUN * needed)
     return copies, bool((np.diff(breaks) >= needed_runs).any())
 
 

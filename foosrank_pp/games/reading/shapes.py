@@ -12,7 +12,10 @@ SCORE_PAIR = r"(\d{1,3}|½|1/2|0[.,]5)\s*[-–—−:/x]\s*(\d{1,3}|½|1/2|0[.,]
 TO_COME = r"p\s*[-:]\s*p|vs?\.?|tb[acd]|postponed|not played|\*"
 WALKOVER = r"w[/.]o\.?|walk ?over"
 UNPLAYED = rf"{TO_COME}|{WALKOVER}|cancell?ed"
-PLACEHOLDER = rf"\(?(bye|tb[acd]|{WALKOVER}|forfeit|spielfrei|freilos)\)?"
+PLACEHOLDER = (
+    r"[-–—*(\[< ]*(bye( week| round| ?\d+)?|no opponent|tb[acd]|"
+    rf"{WALKOVER}|forfeit|spielfrei|freilos)[-–—*)\]> ]*"
+)
 RETIRED = r"ret|retd|rtd|retired|retirement"
 BROKEN_OFF = rf"(?:{RETIRED}|def|default|abd|abandoned)\b\.?"
 MISSING = r"n/?a|nan|null|\\n"

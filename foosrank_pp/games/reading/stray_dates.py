@@ -8,7 +8,7 @@ from foosrank_pp.games.reading.findings import Findings, quoted
 from foosrank_pp.games.reading.table import Table
 from foosrank_pp.support.arrays import Flags, Integers
 
-_FEWEST_ROWS = 11
+_FEWEST_ROWS, _FEWEST_IN_ORDER = 11, 5
 _YEAR = 365.2425
 _LEAP = 300
 """Days from one row to the next that a wrong year might explain."""
@@ -19,22 +19,48 @@ def doubt_dates(table: Table, columns: list[int], findings: Findings) -> None:
     if table.times is None:
         return
     rows = np.flatnonzero(~np.isnat(table.times))
-    if len(rows) < _FEWEST_ROWS:
+    if len(rows) <= _FEWEST_IN_ORDER:
         return
     days = table.times[rows].astype("datetime64[D]").astype(np.int64)
+    far, swapped = _at_the_newest_end(days)
+    if len(rows) >= _FEWEST_ROWS:
+        far, swapped = far | _far_from_all(days) | _in_the_wrong_year(days), swapped | _turned_round(days)
     for stray, doubt in (
-        (_far_from_all(days) | _in_the_wrong_year(days), "is far from the games round it; check the year"),
-        (_turned_round(days), "would fit the games round it with day and month changed over"),
+        (swapped, "would fit the games round it with day and month changed over"),
+        (far, "is far from the games round it; check the year"),
     ):
         own = rows[stray & findings.is_sound(table.lines[rows])]
         dates = [quoted(" ".join(table.columns[c][row] for c in columns)) for row in own[:3]]
         findings.doubt("dates", table.lines[own], [f"the date {date} {doubt}" for date in dates].__getitem__)
 
 
+def _today() -> int:
+    return int(np.datetime64(datetime.date.today(), "D").astype(np.int64))
+
+
+def _at_the_newest_end(days: Integers) -> tuple[Flags, Flags]:
+    """The last entries of a file in date order, if they lie months back; and if they are turned round.
+
+    No later row can contradict these, and a league publishes them first.
+    """
+    far, swapped = np.zeros((2, len(days)), bool)
+    order = -1 if np.sign(np.diff(days)).sum() < 0 else 1
+    days = days[::order]
+    steps = np.diff(days)
+    start = 1 + np.flatnonzero(np.abs(steps) > _SLACK).max(initial=0)
+    before, last, earlier = days[start - 1], days[start:], steps[: start - 1]
+    is_short = len(last) <= max(3, len(days) // (10 if np.ptp(last) else 3)) and np.ptp(last) <= _SLACK
+    is_orderly = np.count_nonzero(earlier > 0) > 1 and _in_order(earlier) and earlier.min() > -_LEAP / 2
+    if start >= _FEWEST_IN_ORDER and is_short and is_orderly:
+        far[start:] = last.max() < max(before - _LEAP / 2, days[:start].min() - _SLACK)
+        wait = turned(last) - before
+        swapped[start:] = ((last < before) | (last > _today())) & (wait >= 0) & (wait <= _SLACK / 2)
+    return far[::order], swapped[::order]
+
+
 def _far_from_all(days: Integers) -> Flags:
     """A few that lie in the future, or years before a log that spans less."""
-    ordered = np.sort(days)
-    today = np.datetime64(datetime.date.today(), "D").astype(np.int64)
+    ordered, today = np.sort(days), _today()
     stray, few = np.zeros(len(days), bool), max(3, len(days) // 10)
     first, last = ordered[few], ordered[-few - 1]
     for at in np.flatnonzero(np.diff(ordered) > _LEAP):

@@ -17,7 +17,7 @@ from foosrank_pp.games.reading.spellings import name_key, plain
 from foosrank_pp.games.reading.table import Column, Table
 from foosrank_pp.games.reading.vocabulary import Tag, meaning_of, words_of
 from foosrank_pp.games.reading.votes import preference
-from foosrank_pp.support.arrays import Floats
+from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
 
 type Results = NDArray[np.uint8]
@@ -26,6 +26,7 @@ type Results = NDArray[np.uint8]
 A_WON, DRAWN, B_WON = 1, 2, 4
 ANY = A_WON | DRAWN | B_WON
 _MIRRORED = np.array([0, 4, 2, 6, 1, 5, 3, 7], np.uint8)
+_SAID_TO_WIN = re.compile(r"(.+?) (?:won|wins?)(?: by .*)?[.!]?", re.IGNORECASE)
 _EXPECTED = {
     "winner": "the winner's name or side, or draw",
     "beaten": "the loser's name or side, or draw",
@@ -64,7 +65,7 @@ def verdicts(
 
     def is_legible(column: int, allows: Results) -> bool:
         own = table.columns[column]
-        unread = (allows == 0) & (own.map(roster.find, np.int32) < 0)
+        unread = (allows == 0) & (_named(own, roster) < 0)
         if (
             own.mostly(shapes.NUMBER)
             and unread.any()
@@ -126,7 +127,7 @@ def _allowed(
         # Among larger numbers, 1 and 2 are no sides.
         leads[column.matches(shapes.NUMBER)] = np.nan
     silent = column.matches(rf"|{shapes.MISSING}|[-–—?]") & np.isnan(leads)
-    if (named := column.map(roster.find, np.int32)).max() >= 0:
+    if (named := _named(column, roster)).max() >= 0:
         side_of_member = np.repeat(np.arange(len(draft.side_sizes)), draft.side_sizes)
         winners = side_of_member[draft.members == named[side_of_member // 2]]
         # Players may be called 1 or A, so the column as a whole holds either names or codes.
@@ -146,6 +147,16 @@ def _allowed(
             no = column.blank & ~table.blank(layout.outcome_columns)
         allows[no] = DRAWN | (B_WON if role == "result" else A_WON)
     return _MIRRORED[allows] if role == "beaten" else allows
+
+
+def _named(column: Column, roster: Roster) -> Integers:
+    """The player in each "Ann", "Ann won" or "Ann wins by 3", and otherwise -1."""
+
+    def player(text: str) -> int:
+        found = roster.find(text)
+        return roster.find(said[1]) if found < 0 and (said := _SAID_TO_WIN.fullmatch(text)) else found
+
+    return column.map(player, np.int32)
 
 
 def _is_margin(column: Column) -> bool:

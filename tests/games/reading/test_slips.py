@@ -18,6 +18,9 @@ SEASON = [f"{datetime.date(2025, 1, 1) + datetime.timedelta(day)},Ann,Bo,10,{day
         ("2025-01-10,Ann,Bo,10,44", 10, "scores"),
         ("2052-02-01,Ann,Bo,10,4", 30, "dates"),
         ("2024-02-01,Ann,Bo,10,4", 30, "dates"),
+        ("2024-11-01,Ann,Bo,10,4", 30, "dates"),
+        ("2024-04-20,Ann,Bo,10,4", 30, "dates"),
+        ("2022-09-13,Ann,Bo,10,4", 30, "dates"),
         ("2026-02-01,Ann,Bo,10,4", 30, "dates"),
         ("2015-01-01,Ann,Bo,10,4", 0, "dates"),
         ("2024-01-10,Ann,Bo,10,4", 10, "dates"),
@@ -30,6 +33,58 @@ def test_a_likely_slip_is_a_bad_row_that_an_option_keeps(read_text, refusal, row
     assert f"`accept=['{kind}:{line}']`" in refusal(text)
     assert len(read_text(text, accept=[f"{kind}:{line}"])) == 31
     assert sorted({*range(2, 33)} - {*read_text(text, skip_bad_rows=True).lines}) == [line]
+
+
+def weekly(first, weeks):
+    start = datetime.date.fromisoformat(first)
+    return [f"{start + datetime.timedelta(7 * week)},Ann,Bo,10,{week % 9}" for week in range(weeks)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("before", "right", "typed", "games"),
+    [
+        (weekly("2025-01-06", 6), "2025-02-17", "2024-02-17", 1),
+        (weekly("2023-01-02", 125), "2025-09-15", "2024-09-15", 1),
+        (weekly("2021-01-04", 9) + weekly("2024-01-01", 20), "2024-05-20", "2023-05-20", 8),
+        (weekly("2025-06-02", 18), "2025-10-06", "2025-06-10", 1),
+    ],
+)
+def test_the_newest_entries_are_doubted_if_dated_months_back(read_text, order, before, right, typed, games):
+    def log(date):
+        rows = [*before, *(f"{date},Cy,Bo,10,{goals}" for goals in range(games))]
+        return " ~ ".join([HEADER, *rows[::order]])
+
+    assert len(read_text(log(right))) == len(before) + games
+    assert read_text(log(typed), skip_bad_rows=True).players == ("Ann", "Bo")
+
+
+def test_a_game_entered_weeks_late_is_no_slip(read_text):
+    assert len(read_text(" ~ ".join([HEADER, *weekly("2025-01-06", 20), "2025-02-18,Cy,Bo,10,3"]))) == 21
+
+
+@pytest.mark.parametrize("bye", ["Bye week", "-- BYE --", "[bye]", "BYE 2", "no opponent"])
+def test_a_bye_is_no_player_however_it_is_dressed(read_text, bye):
+    assert read_text(" ~ ".join([HEADER, *SEASON, f"2025-01-30,Ann,{bye},10,0"])).players == ("Ann", "Bo")
+
+
+def test_two_exports_that_overlap_by_two_days_are_asked_about(refusal):
+    assert "2 games repeat" in refusal(" ~ ".join([HEADER, *SEASON[:20], *SEASON[18:]]))
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second"), [("Outcome", "Ann won", "Bo wins by 3"), ("Winning side", "1", "2")]
+)
+def test_a_second_column_of_winners_is_held_to_the_first(read_text, refusal, header, first, second):
+    rows = [f"Player 1,Player 2,Winner,{header}", *[f"Ann,Bo,Ann,{first}", f"Ann,Bo,Bo,{second}"] * 2]
+    assert list(read_text(" ~ ".join(rows)).result) == [1, -1, 1, -1]
+    assert "line 6: the columns disagree" in refusal(" ~ ".join([*rows, f"Ann,Bo,Bo,{first}"]))
+
+
+def test_scores_against_par_are_told_their_option(read_text, refusal):
+    text = "Player 1,Player 2,Score 1,Score 2 ~ a,b,-2,3 ~ b,c,-1,-4 ~ c,a,-3,0 ~ a,c,-5,1"
+    assert "`lowest_wins=True`" in refusal(text)
+    assert list(read_text(text, lowest_wins=True).result) == [1, -1, 1, 1]
 
 
 def test_an_ordinary_season_draws_no_warning(read_text):

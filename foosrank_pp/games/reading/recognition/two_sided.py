@@ -96,7 +96,9 @@ def _game_roles(fields: list[Field]) -> tuple[Roles, str | None] | None:
         doubt = "some player columns belong to neither side"
     if family != "outcome":
         for role, tag in (("winner", WINNER), ("beaten", LOSER)):
-            roles[role] = best_names([field for field in people if tag in field.meaning.tags])
+            naming = [field for field in people if tag in field.meaning.tags]
+            best = best_names(naming)
+            roles[role] = best + [f for f in naming if f not in best and not f.meaning.has("id")]
     scored = [field for role in SCORE_ROLES for field in roles.get(role, [])]
     # Every column that says who won is held to the others.
     for result in dict.fromkeys(field for field in results + pairs if field not in scored):
