@@ -29,7 +29,8 @@ class Kernel(Op):  # type: ignore[misc]
 
     @property
     def fingerprint(self) -> str:
-        return code_fingerprint(self.function)
+        # Cached code names the module that it came from, and fails to load once that has moved.
+        return code_fingerprint(self.function) + self.function.__module__.replace(".", "_")
 
     def make_node(self, *inputs: Any) -> Any:
         outputs = [pt.tensor(dtype="float64", shape=(None,) * rank) for rank in self.ranks]

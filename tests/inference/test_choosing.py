@@ -80,7 +80,7 @@ def test_a_named_model_that_misleads_fails():
 
 
 def test_400_points_win_10_games_in_11_by_the_margin():
-    ratings = fr.rate(league("basketball", 1), start={"Ace": (1900, 0), "Rook": (1500, 0)})
+    ratings = fr.rate(league("basketball", 1), start={"Ace": (1900, 0), "Rook": (1500, 0), "P0": 1500})
     assert ratings.predict("Ace", "Rook", newcomers=True).p_a == pytest.approx(10 / 11, abs=0.002)
 
 

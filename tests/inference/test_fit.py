@@ -106,7 +106,7 @@ def test_an_earlier_board_follows_the_history(league_fit):
 
 
 def test_idle_and_barely_seen_players_are_marked_and_can_be_hidden():
-    rows = [("2024-01-01", "Gone", "Arlo", 10, 3)] + [("2025-01-01", "Arlo", "Bina", 10, 7)] * 12
+    rows = [("2024-04-01", "Gone", "Arlo", 10, 3)] + [("2025-01-01", "Arlo", "Bina", 10, 7)] * 12
     fit = fr.fit(
         pd.DataFrame(rows, columns=["date", "side_a", "side_b", "score_a", "score_b"]),
         engine="laplace",

@@ -74,7 +74,7 @@ def test_a_further_observation_is_sampled(games):
     "work", [fr.rate, fr.backtest, lambda *given, **more: fr.fit(*given, engine="laplace", **more)]
 )
 def test_what_cannot_use_it_says_so(games, work):
-    with pytest.raises(fr.InputError, match="your own PyMC"):
+    with pytest.raises(fr.InputError, match="no twin of an OwnTerm"):
         work(games, own_terms=REST)
 
 
@@ -101,7 +101,7 @@ def test_prior_sensitivity_is_arvizs(league_fit):
     names = list(league_fit.specification.learned)
     theirs = az.psense(league_fit.to_arviz("log_prior", draws=None), var_names=names, prior_var_names=names)
     ours = next(check for check in prior_sensitivity(league_fit) if check.name == "prior_settings")
-    assert ours.value == pytest.approx(max(float(theirs[name]) for name in names), rel=0.01)
+    assert ours.figure == pytest.approx(max(float(theirs[name]) for name in names), rel=0.01)
 
 
 def test_skill_is_selected_by_player_and_date(league_fit):

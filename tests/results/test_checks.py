@@ -24,7 +24,12 @@ def test_a_sound_fit_passes(league_fit):
 
 
 def test_a_wrong_scale_constant_fails(league_fit, monkeypatch):
-    monkeypatch.setattr(race, "DOUBLING_POINTS", 380.0)
+    right = race.Race.logp
+    monkeypatch.setattr(
+        race.Race,
+        "logp",
+        lambda *given: right(*given[:2], given[2] | {"difference": 1.2 * given[2]["difference"]}),
+    )
     assert "reference_typical" in failures(fr.check(refit(league_fit), advice=False))
 
 
@@ -125,12 +130,17 @@ def test_prior_sensitivity_notices_a_spread_learned_from_two_games(league_fit):
 
 
 def test_calibration_fails_when_the_likelihood_is_wrong(monkeypatch):
-    right = race._draw
+    right = race.Race.draw
     # The games are played under three times the skill difference that the likelihood assumes.
-    monkeypatch.setattr(race, "_draw", lambda rng, odds, *rules: right(rng, 3 * odds, *rules))
+    monkeypatch.setattr(
+        race.Race,
+        "draw",
+        lambda *given: right(*given[:2], given[2] | {"difference": 3 * given[2]["difference"]}),
+    )
     assert "log_likelihood" in failures(fr.calibrate("foosrank", simulations=15, seed=1).checks)
 
 
+@pytest.mark.study
 def test_calibration_passes_when_it_is_right():
     calibration = fr.calibrate("foosrank", simulations=15, seed=1)
     assert {"form", "growth", "plateau", "rust", "reversion"} < set(calibration.ranks)

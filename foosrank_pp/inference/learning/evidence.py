@@ -47,8 +47,8 @@ def suits_laplace(log: Log, specification: Specification) -> bool:
 
 
 def for_learning(log: Log, specification: Specification) -> Log:
-    """Games one at a time. With clusters, the fullest of them one after another, as many as are
-    affordable."""
+    """Games one at a time. With clusters, as many of the fullest as are affordable: one after another,
+    unless skill moves."""
     games = in_standard_order(in_pieces(log)) if specification.is_static else in_pieces(log)
     if (cluster := specification.cluster) is None:
         return games
@@ -56,9 +56,12 @@ def for_learning(log: Log, specification: Specification) -> Log:
     sizes = np.bincount(codes)
     order = np.lexsort((codes, -sizes[codes]))
     place = pd.Series(codes[order]).groupby(codes[order]).cumcount().to_numpy()
-    return games.select(
-        order[place < _CLUSTERED_GAMES / min(len(sizes), _FEWEST_CLUSTERS)][:_CLUSTERED_GAMES]
-    )
+    kept = order[place < _CLUSTERED_GAMES / min(len(sizes), _FEWEST_CLUSTERS)][:_CLUSTERED_GAMES]
+    if games.times is None:
+        return games.select(kept)
+    if specification.is_static:
+        return replace(games, times=np.full(len(games), games.times[-1])).select(kept)
+    return games.select(np.sort(kept))
 
 
 class FilterEvidence:
