@@ -292,7 +292,8 @@ def joint(
             f"results alone place {listing(beyond, len(beyond))}.",
         )
     kept = tuple(note for note in fitted.notes if "only the results are read" not in note)
-    return replace(fitted, notes=(*kept, basis), warnings=fitted.warnings + notes + strangers)
+    warnings = both.linked_by_moves(fitted.warnings, log, moves, fitted.specification.walk.rated)
+    return replace(fitted, notes=(*kept, basis), warnings=warnings + notes + strangers)
 
 
 def learn(

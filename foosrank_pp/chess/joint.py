@@ -22,6 +22,7 @@ from foosrank_pp.chess.games.seats import spelling_key
 from foosrank_pp.chess.human.constants import level_at
 from foosrank_pp.chess.moves import OFFSET_PRIOR_SD, Choices, Likelihood, Moves
 from foosrank_pp.chess.posterior.table import tabulate
+from foosrank_pp.games.groups import separate_groups_warning
 from foosrank_pp.games.logs import Log
 from foosrank_pp.games.reading import read
 from foosrank_pp.support.arrays import Integers
@@ -56,6 +57,14 @@ def of_players_in(log: Log, moves: Moves) -> tuple[Moves, tuple[str, ...]]:
     return moves.where(~names.isin(strangers)), (f"Left out the moves of {named}, with no result.",) * bool(
         strangers
     )
+
+
+def linked_by_moves(warnings: tuple[str, ...], log: Log, moves: Moves, rated: list[str]) -> tuple[str, ...]:
+    """The warnings of a fit, given that judged moves link their players as starting ratings do."""
+    judged = set(map(spelling_key, moves.positions["player"].unique()))
+    linked = [*rated, *(name for name in log.players if spelling_key(name) in judged)]
+    before, after = (separate_groups_warning(log, names) for names in (rated, linked))
+    return tuple(filter(None, (after if text == before else text for text in warnings)))
 
 
 def extension(log: Log, moves: Moves, choices: Choices, progress: Progress) -> Callable[[Any], None]:

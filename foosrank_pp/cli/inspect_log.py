@@ -12,6 +12,7 @@ from foosrank_pp.cli.output import Format
 from foosrank_pp.games.groups import group_of_player, separate_groups_warning
 from foosrank_pp.games.logs import Games, Log
 from foosrank_pp.games.rules import UNFINISHED, Rules, kind_of, read_rules
+from foosrank_pp.model.chess_defaults import elo_tags
 from foosrank_pp.support.errors import counted, listing
 
 _PLAYERS_SHOWN = 20
@@ -90,7 +91,7 @@ def _event_facts(log: Log) -> dict[str, Any]:
 
 
 def _oddities(log: Log, rules: Rules | None) -> list[str]:
-    oddities = list(filter(None, [separate_groups_warning(log)]))
+    oddities = list(filter(None, [separate_groups_warning(log, elo_tags(log))]))
     if not isinstance(log, Games):
         return oddities
     if rules:

@@ -1,5 +1,7 @@
 """Groups of players whom no chain of games connects."""
 
+from collections.abc import Collection
+
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
@@ -9,27 +11,30 @@ from foosrank_pp.support.arrays import Integers
 from foosrank_pp.support.errors import listing
 
 
-def group_of_player(log: Log) -> Integers:
-    """A label for each player; two share one when games link them."""
+def group_of_player(log: Log, rated: Collection[str] = ()) -> Integers:
+    """A label for each player; two share one when games link them. The `rated` are linked already."""
     first_of_game = log.members[log.side_starts[log.game_starts[:-1]]]
     size = len(log.players)
     links = (log.members, first_of_game[log.game_of_member])
     labels: Integers = connected_components(
         coo_array((np.ones(len(log.members), bool), links), shape=(size, size)), directed=False
     )[1]
+    if len(linked := labels[np.isin(log.players, list(rated))]):
+        labels = np.unique(np.where(np.isin(labels, linked), linked[0], labels), return_inverse=True)[1]
     return labels
 
 
-def separate_groups_warning(log: Log) -> str | None:
+def separate_groups_warning(log: Log, rated: Collection[str] = ()) -> str | None:
     """A warning that names the groups that never met, if there are several."""
-    labels = group_of_player(log)
+    labels = group_of_player(log, rated)
     sizes = np.bincount(labels)
     if len(sizes) == 1:
         return None
 
     def named(group: int) -> str:
         names = (log.players[player] for player in np.flatnonzero(labels == group))
-        return f"({listing(names, sizes[group], limit=8)})"
+        quoted = (f'"{name}"' if "," in name else name for name in names)
+        return f"({listing(quoted, sizes[group], limit=8)})"
 
     groups = listing(map(named, np.argsort(-sizes, kind="stable").tolist()), len(sizes), limit=8)
     return (

@@ -145,7 +145,7 @@ class _Planner:
         self.parameters |= {p.name: p.prior for term in (*from_columns, *own) for p in term.parameters}
         self.optional += [p.name for term in own for p in term.parameters if p.evidence is not None]
         self.optional += [term.parameters[0].name for term in from_columns if tried and term.column == tried]
-        self.warnings += filter(None, [separate_groups_warning(log)])
+        self.warnings += filter(None, [separate_groups_warning(log, walk.rated)])
         specification = self._with_priors(
             replace(
                 specification,

@@ -97,7 +97,7 @@ def odds_data(fit: Fit, board: pd.DataFrame, shift: float) -> dict[str, Any]:
         "factors": (factors * _UNIT).round().astype(int).tolist(),
         "unit": _UNIT,
         "links": _links(scores, factors, sd, np.unique(pairs, axis=0)),
-        "groups": np.where(known, group_of_player(log)[players], -1).tolist(),
+        "groups": np.where(known, group_of_player(log, fit.specification.walk.rated)[players], -1).tolist(),
         "curves": [chances.round(4).tolist() for chances, _ in curves],
         "twists": (np.gradient(curves[len(curves) // 2][1], differences, axis=-1) * _UNIT).round(3).tolist(),
         "step": float(reach / _CURVE_STEPS),

@@ -185,7 +185,7 @@ class Beliefs(ABC):
 
     @cached_property
     def groups(self) -> Integers:
-        return group_of_player(self.games)
+        return group_of_player(self.games, self.specification.walk.rated)
 
     def nodes_of(self, players: Sequence[str]) -> Integers:
         """Of these players, or of all."""

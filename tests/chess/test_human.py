@@ -107,7 +107,7 @@ def test_another_judge_or_speed_is_never_silent(people):
             competence.fit(replace(games, judge=judge), likelihood="human")
     with pytest.raises(InputError, match=r"Stockfish 15.1 .* but the judge is Stockfish 9"):
         competence.fit(replace(games, judge=Judge("Stockfish 9", 6)))
-    slow = people([1500], seed=1, time_control="5400+30")
+    slow = people([1500] * 3, seed=1, time_control="5400+30")
     assert "played classical" in competence.screen_field(slow, elo_tags=False).warnings[0]
 
 

@@ -53,6 +53,7 @@ def test_moves_join_sections_that_results_cannot(people, tmp_path):
     (mean, sd), (mean_alone, sd_alone) = gap(both), gap(fr.fit(club, engine="laplace", seed=1))
     print(f"gap of 600: {mean:.0f} ± {sd:.0f}, and {mean_alone:.0f} ± {sd_alone:.0f} by results")  # noqa: T201
     assert abs(mean - 600) < 3 * sd < 300
+    assert not any("never met" in text for text in both.warnings)
     assert abs(mean_alone - 600) > 3 * sd_alone
     # The club's mean is 1700 on the scale of the moves.
     club_mean = both.draws("rating").mean(axis=1) + both.draws("moves_offset")

@@ -104,6 +104,18 @@ def test_an_unrated_player_is_held_to_the_field_with_a_warning(people):
     assert found.conclusion.startswith("There is little or no evidence")
 
 
+def test_two_games_raise_no_flag(people):
+    games = people([3500] * 2 + [1500] * 9, seed=2, player=list("AABBBCCCDDD"), elo=[1500] * 11)
+    found = competence.screen_field(games)
+    table = found.players.set_index("player")
+    assert table["p_adjusted"].isna().to_dict() == {"A": True, "B": False, "C": False, "D": False}
+    assert not table["flagged"].any()
+    assert 'fewer than 3 games: "A"' in found.warnings[-1]
+    assert "any of 3 players" in found.conclusion
+    with pytest.raises(InputError, match="Give more games"):
+        competence.screen_field(people([1500] * 3, seed=2, player=list("ABC")))
+
+
 def test_two_players_are_not_screened_against_each_other(simulate):
     with pytest.raises(InputError, match="with themselves"):
         competence.screen(simulate([0.9], "gaussian", 1), simulate([0.9], "gaussian", 1, player="Bob"))

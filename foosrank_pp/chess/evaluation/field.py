@@ -21,11 +21,14 @@ from foosrank_pp.chess.moves import OFFSET_PRIOR_SD, Choices
 from foosrank_pp.chess.reference.grid import Posterior
 from foosrank_pp.chess.reference.human import GameEvidence
 from foosrank_pp.support.arrays import Flags, Floats
-from foosrank_pp.support.errors import counted, listing
+from foosrank_pp.support.errors import InputError, counted, listing
 
 FIELD_ALPHA = 0.01
 RATING_SD = 150.0
 """Elo points by which an honest player's level may be expected to differ from their rating."""
+
+FEWEST_GAMES = 3
+"""One or two honest games look like an engine's more often than the model allows."""
 
 _OFFSET_SD, _TILT_SD = OFFSET_PRIOR_SD / UNIT, 0.2
 _OUTLIER = 0.05
@@ -38,7 +41,7 @@ class FieldScreening:
     """player, rating, games, moves, expected, elo, elo_sd, beyond, p, p_adjusted, flagged, evidence.
 
     The least p comes first. `elo` is the level of the moves alone, with no prior. Past an end of `scale`, it
-    and `expected` are NaN, and `beyond` and `expected_beyond` have words.
+    and `expected` are NaN, and `beyond` and `expected_beyond` have words. With too few games, p is NaN.
     """
     alpha: float
     rating_sd: float
@@ -50,7 +53,7 @@ class FieldScreening:
 
     @property
     def conclusion(self) -> str:
-        table = self.players
+        table = self.players.dropna(subset="p")
         standing_out = table[table["flagged"] | (table["evidence"] != LITTLE)]
         lines = [
             f'There is {row.evidence} evidence that "{row.player}" played above what '
@@ -87,9 +90,16 @@ def screen_field(
     ratings = pd.Series(rating_of_performance).groupby(group).mean().to_numpy()
     levels = [evidence.take(group == player).posterior(flat=True) for player in range(len(ratings))]
     expected, p = field_p_values(levels, ratings, rating_sd, evidence.constants)
-    adjusted, scale = holm(p), choices.human().scale
-    predicted = scale.columns(expected, 0)
     table = choices.counts().rename(columns={"group": "player"})
+    if (few := table["games"].to_numpy() < FEWEST_GAMES).all():
+        raise InputError(f"No player has the {FEWEST_GAMES} games that a test needs. Give more games.")
+    if untested := [f'"{name}"' for name in table["player"][few]]:
+        warnings += (
+            f"Not tested, with fewer than {FEWEST_GAMES} games: {listing(untested, len(untested))}.",
+        )
+    p[few], adjusted, scale = np.nan, np.full(len(p), np.nan), choices.human().scale
+    adjusted[~few] = holm(p[~few])
+    predicted = scale.columns(expected, 0)
     table.insert(1, "rating", ratings)
     table = table.assign(
         expected=predicted["elo"],
@@ -100,7 +110,7 @@ def screen_field(
         flagged=adjusted <= alpha,
         evidence=list(map(strength, adjusted)),
     )
-    if unrated := [f'"{name}"' for name in table["player"][np.isnan(ratings)]]:
+    if unrated := [f'"{name}"' for name in table["player"][np.isnan(ratings) & ~few]]:
         warnings += (
             f"With no Elo tag, {listing(unrated, len(unrated))} could be held only to the field as a whole, "
             "which is a much weaker test.",

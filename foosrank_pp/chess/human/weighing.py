@@ -37,8 +37,8 @@ def weigh(
     warnings = _other_conditions(seats, moves.skip_opening, weights)
     if elo_tags and not weights.tag_scale and any(seat.elo > 0 for seat in seats):
         warnings.append(
-            f"The Elo tags do not set the scale: that takes {FEWEST_SIDES} tagged sides who play within its "
-            f"range. Every figure is the {weights.scale.name}."
+            f"The Elo tags do not set the scale: that takes {FEWEST_SIDES} tagged sides, among those "
+            f"chosen, who play within its range. Every figure is the {weights.scale.name}."
         )
     return replace(choices, human_weights=weights), tuple(warnings)
 

@@ -143,7 +143,7 @@ def plot_progress(fit: CompetenceFit) -> Figure:
 
 def plot_field(field: FieldScreening) -> Figure:
     """The level of each player's moves beside what is expected. Of many players, those with the least p."""
-    table = field.players.head(_MOST_ROWS)
+    table = (tested := field.players.dropna(subset="p")).head(_MOST_ROWS)
     figure, (axes,) = _figure(2.2 + 0.3 * len(table))
     rows, reach = np.arange(len(table)), ndtri((1 + INTERVAL) / 2) * table["elo_sd"].fillna(0)
     colours, scale = np.where(table["flagged"], ORANGE, BLUE).tolist(), field.scale
@@ -161,7 +161,7 @@ def plot_field(field: FieldScreening) -> Figure:
     axes.set_xlabel(_basis(f"Elo: {scale.name}", field.judge, field.skip_opening), parse_math=False)
     axes.grid(axis="x", alpha=0.25)
     title = f"Level played, with its {INTERVAL:.0%} interval, and level expected (|)\np is adjusted for "
-    figure.suptitle(title + counted(len(field.players), "player"), fontsize="medium")
+    figure.suptitle(title + counted(len(tested), "player"), fontsize="medium")
     return figure
 
 

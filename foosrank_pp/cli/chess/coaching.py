@@ -107,9 +107,10 @@ def _show(fit: "CompetenceFit", review: "Review") -> None:
     show_figures(review.phases, 1)
     output.say(f"\n{review.costliest_heading}")
     for row in review.costliest.to_dict("records"):
+        allows = f", which allows {row['played_line']}" if row["played_line"] else ""
         output.say(
             f"\n{row['game']} {row['date']}\n"
-            f"  Played: {row['played_line'] or row['move']} ({in_pawns(row['after'])})\n"
+            f"  Played: {row['move']} ({in_pawns(row['after'])}){allows}\n"
             f"  Better: {row['better_line'] or row['best']} ({in_pawns(row['before'])})"
         )
     if len(review.costliest):

@@ -16,6 +16,9 @@ from foosrank_pp.model.symbols import Nodes, Symbolic, pt
 from foosrank_pp.model.terms.base import Latent
 from foosrank_pp.support.arrays import Floats
 
+_VAGUE_SD = 350.0
+"""Glicko's doubt about an unrated player."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Walk(Latent):
@@ -67,6 +70,11 @@ class Walk(Latent):
             required=True,
         ),
     )
+
+    @property
+    def rated(self) -> list[str]:
+        """Those whose starting ratings are sure enough to put them on one scale."""
+        return [name for name, sd in self.start_sds.items() if sd < _VAGUE_SD]
 
     def declare(self, nodes: Nodes, parameters: Values) -> tuple[Symbolic, Symbolic]:
         first = parameters["spread"] ** 2

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.games.groups import group_of_player, separate_groups_warning
+from foosrank_pp.games.groups import separate_groups_warning
 from foosrank_pp.games.logs import TEAM_JOINER
 from foosrank_pp.games.reading import name_key
 from foosrank_pp.games.reading.sources import Source
@@ -150,8 +150,8 @@ def _columns_of(beliefs: Beliefs, given: Given, sides: int) -> dict[str, np.ndar
 
 def _never_met(beliefs: Beliefs, teams: Sequence[Sequence[str]]) -> tuple[str, ...]:
     playing = np.isin(beliefs.games.players, [name for team in teams for name in team])
-    apart = len(set(group_of_player(beliefs.games)[playing])) > 1
-    return (separate_groups_warning(beliefs.games) or "",) if apart else ()
+    apart = len(set(beliefs.groups[playing])) > 1
+    return (separate_groups_warning(beliefs.games, beliefs.specification.walk.rated) or "",) if apart else ()
 
 
 def _series_lengths(best_of: int | Sequence[int], rounds: int) -> list[int]:

@@ -213,7 +213,7 @@ def _crossing(beliefs: Beliefs, sides: Sequence[Sequence[str]]) -> tuple[str, ..
     """The warning about groups that never met, if these sides span them."""
     keys = beliefs.keys(0, [(name,) for side in sides for name in side])
     return (
-        (separate_groups_warning(beliefs.games) or "",)
+        (separate_groups_warning(beliefs.games, beliefs.specification.walk.rated) or "",)
         if len(set(beliefs.groups[keys[keys >= 0]])) > 1
         else ()
     )
