@@ -98,7 +98,6 @@ def _show_terms(terms: dict[str, pd.DataFrame], log: Log) -> None:
 
 def show_fit(fit: "Fit", board: pd.DataFrame, form: Format) -> None:
     parameters, terms, figures = fit.parameters(), fit.terms(), fit.diagnostics
-    parameters["meaning"] = [worded(meaning, fit.games) for meaning in parameters["meaning"]]
     chains = asdict(figures) if figures else {"max_rhat": None, "min_ess_bulk": None, "divergences": 0}
     # An approximation that reproduces the games has still not been checked against the posterior.
     ok = False if fit.failures else figures and figures.ok
@@ -110,7 +109,7 @@ def show_fit(fit: "Fit", board: pd.DataFrame, form: Format) -> None:
         "seed": fit.seed,
         "parameters": parameters.to_dict("index"),
         "terms": terms,
-        "formula": worded(fit.formula, fit.games),
+        "formula": fit.formula,
         "diagnostics": {"ok": ok} | chains,
         "cpu_seconds": fit.cpu_seconds,
     }

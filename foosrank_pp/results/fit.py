@@ -13,6 +13,7 @@ import xarray as xr
 from scipy import sparse
 
 from foosrank_pp.games.scale import NEWCOMER_RATING
+from foosrank_pp.games.wording import worded
 from foosrank_pp.inference.mcmc.diagnostics import Diagnostics
 from foosrank_pp.results import tables, trees
 from foosrank_pp.results.leaderboard import TAILS, anchor_weights, board, on_scale, summarise
@@ -69,7 +70,7 @@ class Fit(Result):
     @property
     def formula(self) -> str:
         """The fitted model in words and symbols, with its priors."""
-        return self.specification.formula()
+        return worded(self.specification.formula(), self.games)
 
     @property
     def approximate(self) -> bool:
@@ -97,7 +98,8 @@ class Fit(Result):
         """Each parameter's mean, sd, interval and meaning. A fixed one has an sd of 0."""
         scalars = (str(name) for name, array in self.idata["posterior"].data_vars.items() if array.ndim == 2)
         own = {name: self.draws(name) for name in scalars if name not in self.specification.parameters}
-        return tables.parameters(self.specification, self.beliefs.values(self.beliefs.day(None)) | own)
+        table = tables.parameters(self.specification, self.beliefs.values(self.beliefs.day(None)) | own)
+        return table.assign(meaning=[worded(meaning, self.games) for meaning in table["meaning"]])
 
     def terms(self) -> dict[str, pd.DataFrame]:
         """By term: each level's mean, sd and interval in the log's last period, and its player if it has

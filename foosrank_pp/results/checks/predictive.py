@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.stats import chi2
 
 from foosrank_pp.games.logs import Games, Log, Placings
+from foosrank_pp.games.wording import is_votes
 from foosrank_pp.inference.online.passes import Filter
 from foosrank_pp.model.design import Design
 from foosrank_pp.model.simulation import replay
@@ -25,6 +26,8 @@ SURPRISING = 0.01
 
 _REPLICATES = 400
 _MOST_GAMES_REPLAYED, _MOST_SCORES = 4_000_000, 5000
+# Replays take votes one by one, and would cost far more than a fit of their counts.
+_MOST_VOTES_REPLAYED = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +150,8 @@ def _circles(fit: Fit) -> list[Check]:
 def predictive(fit: Fit) -> Predictive:
     """Replay the league's fixtures under posterior draws, and set the replays beside the log."""
     specification, counters, rng = fit.specification, _counters(fit), np.random.default_rng(fit.seed)
-    if fit.games.total_games > _MOST_GAMES_REPLAYED or not specification.has_its_code:
+    most = _MOST_VOTES_REPLAYED if is_votes(fit.games) else _MOST_GAMES_REPLAYED
+    if fit.games.total_games > most or not specification.has_its_code:
         nothing = pd.DataFrame()
         return Predictive(nothing, nothing, nothing, nothing, _circles(fit))
     entries = np.repeat(np.arange(len(fit.games)), 1 if fit.games.counts is None else fit.games.counts)
