@@ -99,7 +99,7 @@ def test_arviz_works_on_the_tree(league_fit, tree):
 
 def test_prior_sensitivity_is_arvizs(league_fit):
     names = list(league_fit.specification.learned)
-    theirs = az.psense(league_fit.to_arviz("log_prior", draws=None), var_names=names, prior_var_names=names)
+    theirs = az.psense(league_fit.to_arviz("log_prior", draws=None), var_names=names)
     ours = next(check for check in prior_sensitivity(league_fit) if check.name == "prior_settings")
     assert ours.figure == pytest.approx(max(float(theirs[name]) for name in names), rel=0.01)
 
