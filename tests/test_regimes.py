@@ -1,5 +1,6 @@
 """Ordinary simulated logs of kinds that once gave wrong ratings. Each has known true skills."""
 
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -57,6 +58,23 @@ def test_the_first_slot_is_reported_and_kept_out_of_ratings_and_forecasts(rated)
     fixture = pd.DataFrame({"side_a": ["alder"], "side_b": ["birch"]})
     assert result.forecast(fixture)["p_a"][0] == pytest.approx(0.5, abs=0.04)
     assert rated("first_slot", side_effect=True)[0].forecast(fixture)["p_a"][0] > 0.68
+
+
+def test_a_slot_that_wins_19_games_in_20_is_told_from_winners_typed_first():
+    real, typed = (
+        fr.rate(league(regime, 1)[0]).parameters
+        for regime in (Regime(games=2000, slot=650), Regime(games=2000, winner_first=0.95))
+    )
+    assert real["side"] == pytest.approx(650, abs=80)
+    assert "side" not in typed
+
+
+def test_votes_that_only_repeat_themselves_are_not_taken_as_independent():
+    frame = league(Regime(players=8, games=200), 1)[0]
+    copies = frame.assign(prompt=[f"q{n}" for n in frame.index]).loc[frame.index.repeat(5)]
+    with warnings.catch_warnings(action="ignore", category=fr.ConvergenceWarning):
+        found = fr.rate(fr.read(copies, accept="copies")).parameters
+    assert found["prompt_spread"] > 500
 
 
 @pytest.mark.parametrize("outcome", ["results", "race"])

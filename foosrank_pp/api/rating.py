@@ -115,9 +115,12 @@ def rate(
     """
     from foosrank_pp.inference.classical.methods import Tuning
     from foosrank_pp.results import online
+    from foosrank_pp.results.checks.priors import within_priors
 
     tuning = Tuning(**taken(settings, Tuning))
-    return _with_failures(online.rate(as_log(games), method, as_model(model, settings), tuning))
+    ratings = online.rate(as_log(games), method, as_model(model, settings), tuning)
+    checks = within_priors(ratings.specification, ratings.parameters) if ratings.method == "joint" else []
+    return _with_failures(ratings, [check.message for check in checks if not check.ok])
 
 
 def check(fitted: "Fit | CompetenceFit", *, advice: bool = True) -> list[Check]:

@@ -12,6 +12,7 @@ import numpy as np
 from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.symbols import Symbolic, ops, pm, pt
 from foosrank_pp.support.arrays import Floats
+from foosrank_pp.support.errors import InputError
 
 _functions: WeakKeyDictionary[Any, dict[Any, Any]] = WeakKeyDictionary()
 
@@ -37,6 +38,10 @@ class Part:
 
     else:
         parameters = ()
+
+        def __init_subclass__(cls):
+            if isinstance(cls.parameters, Parameter):
+                cls.parameters = (cls.parameters,)
 
         def __getattr__(self, attribute):
             if attribute not in ("name", "formula"):
@@ -76,10 +81,10 @@ class Part:
                 inputs = {
                     name: pt.tensor(name, shape=shape, dtype="float64") for name, shape in shapes.items()
                 }
-                known[key] = (
-                    ops.interpreted(list(inputs.values()), list(map(pt.as_tensor, declare(inputs)))),
-                    self,
-                )
+                if (declared := declare(inputs)) is None or any(part is None for part in declared):
+                    raise InputError(f"A method of your {self.name!r} returns nothing. End it with `return`.")
+                outputs = list(map(pt.as_tensor, declared))
+                known[key] = ops.interpreted(list(inputs.values()), outputs), self
         with np.errstate(all="ignore"):
             return [np.asarray(found, float) for found in known[key][0](*given.values())]
 

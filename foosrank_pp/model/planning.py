@@ -234,6 +234,12 @@ class _Planner:
         """In a model of results, typing winners first has just the form of an advantage. In one of scores it
         has not, and does no harm."""
         if not slots.first_slot_matters(games):
+            if games.result.min() < 0 < games.result.max() and slots.looks_sorted(games):
+                self.notes.append(
+                    "One side nearly always wins, which is taken for a habit of listing the winner there. "
+                    "If it "
+                    "is a real advantage, give `side_effect=True`."
+                )
             return False
         if leaks := self.row.outcome.observes in ("score", "margin") and slots.order_follows_result(games):
             self.notes.append(

@@ -11,6 +11,19 @@ _SLOT_ERRORS, _SMALLEST_SLOT, _FEWEST_DECIDED = 2.5, 0.015, 30
 _SORTED_SHARE = 0.9
 
 
+def looks_sorted(games: Games) -> bool:
+    """Whether one side nearly always wins, and good players hold that slot far more than chance would have
+    it."""
+    won, lost = (games.repeats[games.result == result].sum() for result in (1, -1))
+    if max(won, lost) <= _SORTED_SHARE * (won + lost):
+        return False
+    firsts = np.bincount(
+        games.members, games.repeats[games.game_of_member] * sign_of_side(games, games.side_of_member)
+    )
+    chi_square, players = np.sum(firsts**2 / games.games_played), len(games.players)
+    return bool(min(won, lost) < _FEWEST_DECIDED / 3 or chi_square > players + 3 * np.sqrt(2 * players))
+
+
 def first_slot_matters(games: Games) -> bool:
     """Whether side A clearly wins more or less often than its players would, whatever their skills.
 
@@ -22,7 +35,7 @@ def first_slot_matters(games: Games) -> bool:
     games = reduced(games)
     counts = games.repeats
     won, lost = (counts[games.result == result].sum() for result in (1, -1))
-    if won + lost < _FEWEST_DECIDED or max(won, lost) > _SORTED_SHARE * (won + lost):
+    if won + lost < _FEWEST_DECIDED or looks_sorted(games):
         return False
     root, side = np.sqrt(counts), games.side_of_member
     loads = root[games.game_of_member] * sign_of_side(games, side) / games.side_sizes[side]

@@ -110,13 +110,26 @@ def test_a_games_own_odds_never_enter_its_forecast():
     assert before.equals(after)
 
 
-def test_an_effect_that_is_not_linear_is_refused():
-    class Squared(Rested):
+@pytest.mark.parametrize(
+    ("points", "message"),
+    [
+        (lambda rest, worth: worth**2 * rest, "sum of parameters times data"),
+        (lambda rest, worth: worth * (rest - rest.mean()), "depends on other rows"),
+        (lambda rest, worth: None, "returns nothing"),
+    ],
+)
+def test_an_effect_that_would_mislead_is_refused(points, message):
+    class Wrong(Rested):
         def declare(self, games, parameters):
-            return parameters["per_day"] ** 2 * self.numbers(games)[:, 0]
+            return points(self.numbers(games)[:, 0], parameters["per_day"])
 
-    with pytest.raises(fr.InputError, match="sum of parameters times data"):
-        fr.rate(fr.simulate("glicko", effect="rest", seed=1).games, terms=Squared())
+    with pytest.raises(fr.InputError, match=message):
+        fr.rate(fr.simulate("glicko", effect="rest", seed=1).games, terms=Wrong())
+
+
+def test_a_typical_game_needs_no_value_in_its_column():
+    ratings = fr.rate(fr.simulate("glicko", effect="rest", seed=1).games, terms=Rested())
+    assert ratings.matchmake(["Arlo", "Bina"], team_size=1)["p_a"].between(0, 1).all()
 
 
 @pytest.mark.study

@@ -27,7 +27,7 @@ from foosrank_pp.model.terms.base import Latent, Sharpness
 from foosrank_pp.support.arrays import Floats
 
 _JUDGED = 20_000
-_DOUBT, _TURNS = 1.5, 4
+_DOUBT, _HIGH, _TURNS = 1.5, 1.5, 4
 # With fewer games each, skills are far from normal, and the smoother would overstate their spread. Games then
 # seldom close a circle, so the filter loses little by leaving out the covariance.
 _GAMES_TO_REFINE = 12
@@ -110,8 +110,14 @@ def _selected(learner: _Learner, best: Estimate, joint: bool) -> Estimate:
     scales = [name for name in optional if about[name].prior.positive]
     # For a scale the ratio at zero is only a guide, so it settles the clear cases and a refit the rest.
     lenient = {name: min(needed[name] - _DOUBT, 0.0) for name in scales}
-    best = learner.without(best, _unsupported(best, lenient), joint)
-    best = learner.without(best, _unsupported(best, lenient), joint)
+    for _ in range(2):
+        # From high in its prior, the extrapolation to zero fails altogether.
+        high = {
+            name for name, score in zip(best.specification.learned, best.scores, strict=True) if score > _HIGH
+        }
+        best = learner.without(
+            best, _unsupported(best, {n: v for n, v in lenient.items() if n not in high}), joint
+        )
     for name in _unsupported(best, {name: needed[name] + 3 * _DOUBT for name in scales}):
         simpler = learner.without(best, [name], best.joint)
         best = simpler if best.log_evidence - simpler.log_evidence < needed[name] else best

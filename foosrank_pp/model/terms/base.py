@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
 from foosrank_pp.games.columns import numbers_of
 from foosrank_pp.games.logs import Games, Log
@@ -121,6 +122,8 @@ class Effect(Term):
         """The twin: what one unit of each parameter adds, for the players' `Steps` or for the log."""
         names, in_skill = [parameter.name for parameter in self.parameters], isinstance(where, Steps)
         size = len(where) if in_skill or isinstance(where, Games) else len(where.side_sizes)
+        # A typical game, as on the page, has no value in the column.
+        blank = False if in_skill else self._blank(where, size)
 
         def at(point: Floats) -> Floats:
             (points,) = self.evaluated(
@@ -128,12 +131,9 @@ class Effect(Term):
                 dict(zip(names, point, strict=True)),
                 where,
             )
-            if points.shape not in ((), (size,)) or not np.isfinite(points).all():
-                raise InputError(
-                    f"Your effect {self.name!r} must give one number for each row. Look for blanks in its "
-                    f"column."
-                )
-            return np.broadcast_to(points, size)
+            if points.shape not in ((), (size,)) or not (np.isfinite(points) | blank).all():
+                raise InputError(f"Your effect {self.name!r} must give one finite number for each row.")
+            return np.nan_to_num(np.broadcast_to(points, size))
 
         columns, probe = [*map(at, np.eye(len(names)))], -2.0 - np.arange(len(names))
         if names and not np.allclose(at(probe), probe @ columns):
@@ -142,6 +142,28 @@ class Effect(Term):
                 f"OwnTerm."
             )
         return columns or [at(probe)]
+
+    def _blank(self, games: Log, size: int) -> Any:
+        cells = {**games.game_columns, **games.side_columns}.get(str(self.column), np.zeros(size))
+        return pd.isna(cells).reshape(size, -1).any(axis=1) if len(cells) % size == 0 else False
+
+    def objection(self, facts: Facts, has_total: bool) -> str | None:
+        if (problem := super().objection(facts, has_total)) or self.predictor == "skill":
+            return problem
+        log, points = facts.log, {parameter.name: 1.0 for parameter in self.parameters}
+        whole = np.array(Effect.columns(self, log))
+        if not np.isfinite(self.evaluated(lambda given: [self.declare(log, given)], points, log)).all():
+            return "gives no number where its column is blank. Fill the blanks, in the log or in `declare`"
+        later = np.array(Effect.columns(self, log.select(np.arange(len(log) // 2, len(log)))))
+        if not np.allclose(later, whole[:, -later.shape[1] :]):
+            return (
+                "depends on other rows, as a column's mean does, so a forecast would not get the same "
+                "values. "
+                "Use a constant, or work the column out beforehand"
+            )
+        if self.has_twin and not np.allclose(self.columns(log), whole):
+            return "has `columns` that disagree with its `declare`"
+        return None
 
     @property
     def has_twin(self) -> bool:

@@ -12,33 +12,14 @@ from foosrank_pp.games.logs import Games, Log, Placings
 from foosrank_pp.inference.plackett_luce import Q
 from foosrank_pp.inference.work import arranged
 from foosrank_pp.model.design import Design
+from foosrank_pp.results.checks.priors import within_priors
 from foosrank_pp.results.checks.verdict import Check
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.support.arrays import Floats, Integers, row_of_item
 
-_ERRORS, _REGULAR, _FAR_OUT = 5.0, 30, 4.0
+_ERRORS, _REGULAR = 5.0, 30
 _GAMES_REPLAYED, _FEWEST_DRAWS, _MOST_DRAWS = 400_000, 8, 100
 _BANDS = (0.6, 0.7, 0.8, 0.9)
-
-
-def _within_priors(fit: Fit) -> list[Check]:
-    """A scale near 0 only says that its term is absent."""
-    scores = {}
-    for name, prior in fit.specification.learned.items():
-        score = float(prior.score(float(np.median(fit.draws(name)))))
-        scores[name] = max(score, 0.0) if prior.positive else abs(score)
-    if not scores:
-        return []
-    name = max(scores, key=scores.__getitem__)
-    ok, prior = scores[name] <= _FAR_OUT, fit.specification.learned[name]
-    bad = (
-        f"{name} has run to {np.median(fit.draws(name)):.4g}, far outside its prior of {prior}, so the model "
-        "misdescribes these games. Look for a slip in the log or, if that value is right, give a wider one "
-        "in `priors`."
-    )
-    return [
-        Check("within_priors", ok, scores[name], _FAR_OUT, "No parameter has left its prior." if ok else bad)
-    ]
 
 
 def contests(fit: Fit) -> tuple[Log, Integers, Floats, Floats, Floats]:
@@ -100,11 +81,12 @@ def _worst(
 
 
 def adequacy(fit: Fit) -> list[Check]:
+    priors = within_priors(fit.specification, {name: fit.draws(name) for name in fit.specification.learned})
     if not fit.specification.has_its_code:
-        return _within_priors(fit)
+        return priors
     log, sides, power, result, chances = contests(fit)
     if len(result) == 0:
-        return _within_priors(fit)
+        return priors
     # A weight is no evidence that a result was repeated, as a count is.
     repeats = 1 if log.counts is None else log.counts[row_of_item(log.game_starts)[sides[:, 0]]]
     win, draw, _ = chances.mean(axis=0)
@@ -150,5 +132,5 @@ def adequacy(fit: Fit) -> list[Check]:
             "Favourites won about as often as the fit expects.",
             another,
         ),
-        *_within_priors(fit),
+        *priors,
     ]
