@@ -71,6 +71,8 @@ def test_a_slot_that_wins_19_games_in_20_is_told_from_winners_typed_first():
 
 def test_votes_that_only_repeat_themselves_are_not_taken_as_independent():
     frame = league(Regime(players=8, games=200), 1)[0]
+    winner = np.where(frame["score_a"] > frame["score_b"], "model_a", "model_b")
+    frame = pd.DataFrame({"model_a": frame["side_a"], "model_b": frame["side_b"], "winner": winner})
     copies = frame.assign(prompt=[f"q{n}" for n in frame.index]).loc[frame.index.repeat(5)]
     with warnings.catch_warnings(action="ignore", category=fr.ConvergenceWarning):
         found = fr.rate(fr.read(copies, accept="copies")).parameters

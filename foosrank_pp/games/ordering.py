@@ -1,7 +1,8 @@
 """The same games, arranged for an engine: in a standard order, as counts, or one at a time."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from foosrank_pp.games.logs import Games, Log, Placings
 from foosrank_pp.support.arrays import Integers, row_of_item
 
 _FILTER_ENTRIES, _FEWEST_PIECES = 200_000, 16
+_reduced: WeakKeyDictionary[Log, Log] = WeakKeyDictionary()
 
 
 def in_pieces[Kind: Log](log: Kind) -> Kind:
@@ -27,6 +29,12 @@ def reduced[Kind: Log](log: Kind) -> Kind:
 
     The entries' order does not depend on that of the rows.
     """
+    if log not in _reduced:
+        _reduced[log] = _as_counts(log)
+    return cast(Kind, _reduced[log])
+
+
+def _as_counts(log: Log) -> Log:
     side, game = log.side_of_member, row_of_item(log.game_starts)
     seated = log.members * int(log.side_sizes.max()) + np.arange(len(side)) - log.side_starts[side]
     sides = {"team": np.add.reduceat(pd.util.hash_array(seated.astype(np.int64)), log.side_starts[:-1])}
@@ -55,7 +63,9 @@ def in_standard_order[Kind: Log](log: Kind) -> Kind:
     A sort would put all of a player's wins together, which misleads a filter.
     """
     members = pd.util.hash_array(log.members.astype(np.int64))
-    sides: dict[str, Any] = {"team": np.add.reduceat(members, log.side_starts[:-1])}
+    # The first player hashes to 0, so it takes the sizes to tell uneven teams apart.
+    extra = (log.side_sizes - log.side_sizes.min()).astype(np.uint64)
+    sides: dict[str, Any] = {"team": np.add.reduceat(members, log.side_starts[:-1]) + extra}
     sides["result"] = _results(log)
     content = np.add.reduceat(_hash(pd.DataFrame(sides)), log.game_starts[:-1])
     # The rest only orders games that are otherwise alike, so that it matters not which side is listed first.

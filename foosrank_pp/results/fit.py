@@ -121,7 +121,7 @@ class Fit(Result):
             draws = np.hstack(means)
             noise = np.random.default_rng(0).standard_normal(draws.shape)
             draws = draws + np.sqrt(np.concatenate(variances)) * (noise - noise.mean(axis=0))
-        summary = summarise(draws, anchor_weights(log, self.specification.anchor))
+        summary = summarise(draws, anchor_weights(log, self.specification.anchor), self._is_pinned)
         return board(log, day, on_scale(summary, self.specification), draws, min_games, hide_idle)
 
     def history(self, *players: str) -> pd.DataFrame:

@@ -26,15 +26,16 @@ def anchor_weights(log: Log, anchor: str | None) -> Floats:
     return np.array([player == anchor for player in log.players], float)
 
 
-def summarise(draws: Floats, anchor: Floats) -> dict[str, Floats]:
-    """Results never fix the league's overall level, so `low` and `high` leave its uncertainty out."""
+def summarise(draws: Floats, anchor: Floats, pinned: bool = False) -> dict[str, Floats]:
+    """Results never fix the league's overall level, so `low` and `high` leave its uncertainty out, unless
+    fixed ratings have `pinned` it."""
     relative = draws - draws.mean(axis=1, keepdims=True, dtype=float)
     if anchor.any():
         draws = relative - (relative @ anchor)[:, None] + NEWCOMER_RATING
     rating = draws.mean(axis=0, dtype=float)
     low, high = (
         np.quantile(draws, TAILS, axis=0)
-        if anchor.any()
+        if anchor.any() or pinned
         else np.quantile(relative, TAILS, axis=0) + rating.mean()
     )
     return {

@@ -126,7 +126,7 @@ class Ratings(Result):
         anchor = anchor_weights(self.games, self.specification.anchor)
         relative_sd = self._sds_from(anchor_weights(self.games, "league"))
         sd, shown = self._sds_from(anchor), rating - anchor @ (rating - NEWCOMER_RATING)
-        reach = _HALF_WIDTH * (sd if anchor.any() else relative_sd)
+        reach = _HALF_WIDTH * (sd if anchor.any() or self._is_pinned else relative_sd)
         noise = np.random.default_rng(0).standard_normal(
             (np.clip(_CELLS_FOR_RANKS // len(rating), 40, 4000), len(rating))
         )

@@ -55,6 +55,10 @@ class Result(ABC):
         """The columns that a forecast needs to be given."""
         return conditions(self.specification)
 
+    @property
+    def _is_pinned(self) -> bool:
+        return not set(self.specification.walk.exempt).isdisjoint(self.games.players)
+
     def shown(self, anchor: str | None = None, scale: Scale = "points") -> Self:
         """The same result, with its tables measured from "league" or a player, and in points or logits."""
         view: dict[str, Any] = anchor_in(self.games, anchor) | {"scale": Model(scale=scale).scale}

@@ -47,8 +47,8 @@ def suits_laplace(log: Log, specification: Specification) -> bool:
 
 
 def for_learning(log: Log, specification: Specification) -> Log:
-    """Games one at a time. With clusters, as many of the fullest as are affordable: one after another,
-    unless skill moves."""
+    """Games one at a time. With clusters, the fullest of them one after another, as many as are
+    affordable."""
     games = in_standard_order(in_pieces(log)) if specification.is_static else in_pieces(log)
     if (cluster := specification.cluster) is None:
         return games
@@ -57,11 +57,8 @@ def for_learning(log: Log, specification: Specification) -> Log:
     order = np.lexsort((codes, -sizes[codes]))
     place = pd.Series(codes[order]).groupby(codes[order]).cumcount().to_numpy()
     kept = order[place < _CLUSTERED_GAMES / min(len(sizes), _FEWEST_CLUSTERS)][:_CLUSTERED_GAMES]
-    if games.times is None:
-        return games.select(kept)
-    if specification.is_static:
-        return replace(games, times=np.full(len(games), games.times[-1])).select(kept)
-    return games.select(np.sort(kept))
+    times = None if games.times is None else np.full(len(games), games.times[-1])
+    return replace(games, times=times).select(kept)
 
 
 class FilterEvidence:

@@ -15,6 +15,7 @@ from scipy import sparse
 
 from foosrank_pp.games.groups import group_of_player
 from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.ordering import reduced
 from foosrank_pp.games.timeline import Steps
 from foosrank_pp.model.parameters import (
     Facts,
@@ -32,9 +33,8 @@ _SLOW = 0.1
 _SD_FOR_ONE_HOP = 400.0
 
 
-def _ranks(games: Games) -> int:
-    """How many groups there are, within each of which a chain of wins or draws leads from anyone to
-    anyone."""
+def _is_a_pecking_order(games: Games) -> bool:
+    """Whether wins seldom lead round a circle, or repeated meetings nearly all go one way."""
     from scipy.sparse.csgraph import connected_components
 
     a, b = games.members[games.side_starts[:-1]].reshape(-1, 2).T
@@ -43,7 +43,10 @@ def _ranks(games: Games) -> int:
         np.r_[b[games.result >= 0], a[games.result <= 0]],
     )
     links = sparse.coo_array((np.ones(len(unbeaten[0]), bool), unbeaten), shape=(len(games.players),) * 2)
-    return int(connected_components(links, connection="strong")[0])
+    _, pair = np.unique(np.minimum(a, b) * len(games.players) + np.maximum(a, b), return_inverse=True)
+    met, lead = (np.bincount(pair, games.repeats * part) for part in (1, games.result * np.sign(a - b)))
+    one_way = met[(met >= 4) & (np.abs(lead) == met)].sum() > 0.9 * met.sum()
+    return bool(one_way or connected_components(links, connection="strong")[0] > len(games.players) / 2)
 
 
 def _slow_modes(log: Log) -> tuple[list[Floats], float]:
@@ -88,8 +91,9 @@ class Tier(Effect):
             or log.typical_games < _FEWEST_GAMES
         ):
             return []
+        log = reduced(log)
         # Where the higher always beats the lower, nothing but the prior would bound the distance.
-        if isinstance(log, Games) and _ranks(log) > len(log.players) / 2:
+        if isinstance(log, Games) and _is_a_pecking_order(log):
             return []
         modes, hops = _slow_modes(log)
         return [
