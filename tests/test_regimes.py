@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -69,6 +70,13 @@ def test_a_slot_that_wins_19_games_in_20_is_told_from_winners_typed_first():
     assert "side" not in typed
 
 
+def test_a_table_of_pairs_in_order_of_rank_has_no_slot():
+    pairs = [{"model_a": a, "model_b": b, "wins_a": 210, "wins_b": 90} for a, b in combinations("ABCD", 2)]
+    ratings = fr.rate(pairs)
+    assert "side" not in ratings.parameters
+    assert ratings.leaderboard()["player"].tolist() == list("ABCD")
+
+
 def test_votes_that_only_repeat_themselves_are_not_taken_as_independent():
     frame = league(Regime(players=8, games=200), 1)[0]
     winner = np.where(frame["score_a"] > frame["score_b"], "model_a", "model_b")
@@ -110,8 +118,10 @@ def test_a_chain_of_versions_adds_up(rated):
 
 
 def test_anchors_stay_fixed_and_the_rest_find_their_level(rated):
-    rating = rated("two_anchors", start=CASES / "two_anchors_start.csv")[1]["rating"]
+    board = rated("two_anchors", start=CASES / "two_anchors_start.csv")[1]
+    rating = board["rating"]
     assert list(rating[["alder", "hazel"]]) == pytest.approx([2400, 2100], abs=0.1)
+    assert board.loc["alder", "high"] - board.loc["alder", "low"] < 1
     assert rating.idxmax() == "alder"
     assert rating.min() > 2000
 

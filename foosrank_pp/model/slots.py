@@ -24,6 +24,16 @@ def looks_sorted(games: Games) -> bool:
     return bool(min(won, lost) < _FEWEST_DECIDED / 3 or chi_square > players + 3 * np.sqrt(2 * players))
 
 
+def _follows_one_list(games: Games) -> bool:
+    """Whether pairs are written in some order of the players, as in a table by rank. That is no slot."""
+    from scipy.sparse.csgraph import connected_components
+
+    a, b = games.members[games.side_starts[:-1]].reshape(-1, 2).T
+    before = sparse.coo_array((np.ones(len(a), bool), (a, b)), shape=(len(games.players),) * 2)
+    circle = connected_components(before, connection="strong")[1]
+    return bool(games.side_sizes.max() == 1 and (circle[a] != circle[b]).all())
+
+
 def first_slot_matters(games: Games) -> bool:
     """Whether side A clearly wins more or less often than its players would, whatever their skills.
 
@@ -36,6 +46,8 @@ def first_slot_matters(games: Games) -> bool:
     counts = games.repeats
     won, lost = (counts[games.result == result].sum() for result in (1, -1))
     if won + lost < _FEWEST_DECIDED or looks_sorted(games):
+        return False
+    if _follows_one_list(games):
         return False
     root, side = np.sqrt(counts), games.side_of_member
     loads = root[games.game_of_member] * sign_of_side(games, side) / games.side_sizes[side]

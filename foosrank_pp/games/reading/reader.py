@@ -132,6 +132,12 @@ def read_with(sources: Sequence[Source], settings: Settings) -> Games | Placings
     if not sources:
         raise InputError("No log was given. Name at least one file.")
     tables = _told_apart([tables_of(source, settings.encoding, settings.keep_fields) for source in sources])
+    if all(headers := [table.headers for own in tables for table in own]):
+        read = {name for own in headers for header in own or () for name in (header, header.split(".")[0])}
+        for name in sorted(set(settings.keep_fields) - read):
+            raise InputError(
+                f"`keep_fields` names {name!r}, which is no field of the log. Give an outermost one."
+            )
     try:
         return log_of([part for own in tables for part in prepare(own, settings)], settings)
     except Question as question:

@@ -127,7 +127,8 @@ def _day_ahead(fit: Fit, games: Games) -> tuple[pd.DataFrame, pd.DataFrame, list
     bands = forecast_bands(chances, games.result)
     # Below a few expected upsets, a band's error is far from normal.
     judged = bands[(bands["se"] * bands["games"]) ** 2 >= 3]
-    if judged.empty:
+    # On a log's only day, nothing is known of anyone.
+    if judged.empty or games.days[0] == games.days[-1]:
         return forecasts, bands, []
     errors = (judged["observed"] - judged["forecast"]) / judged["se"]
     odd = judged.iloc[int(errors.abs().argmax())]
