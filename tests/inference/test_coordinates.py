@@ -180,6 +180,7 @@ def test_a_poor_pilot_changes_the_coordinates_but_stays_finite(problem):
     assert_gradient_matches_finite_differences(target_for(log, replace(estimate, scores=estimate.scores + 3)))
 
 
+@pytest.mark.study
 def test_the_single_precision_map_of_large_logs_is_the_same_map(problem, monkeypatch):
     double = target_for(*problem)
     monkeypatch.setattr(stretching, "_SINGLE_FROM", 0)

@@ -29,8 +29,8 @@ def simulated(name):
     return fr.simulate(name, players=10, games=games, days=70, doubles=0.3, field=4, seed=4, **draws)
 
 
-# Each model takes its own compiling. Four differ from glicko by a link or a term alone, and margin is slow.
-STUDIED = ("bradley-terry", "thurstone", "davidson", "graded", "margin")
+# Each model takes its own compiling. Four differ from glicko by a link or a term alone, and two are slow.
+STUDIED = ("bradley-terry", "thurstone", "davidson", "graded", "margin", "placings")
 
 
 @pytest.fixture(

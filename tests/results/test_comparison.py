@@ -21,6 +21,7 @@ def test_a_short_steady_league_cannot_tell():
     assert "cannot tell" in fr.compare(games, "foosrank,foosrank:static", **QUICK).verdict
 
 
+@pytest.mark.study
 def test_scores_beat_results_when_both_are_scored_on_results():
     games = fr.simulate(players=100, games=500, drift=0, seed=1).games
     found = fr.compare(games, "bradley-terry,foosrank:static", **QUICK)

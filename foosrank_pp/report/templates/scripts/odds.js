@@ -81,11 +81,12 @@ function sharpened(forms, given) {
   const [means, spread] = [forms.map(formMean), formCovariance(doubt, doubt)];
   const shared = forms.map((form) => formCovariance(doubt, form));
   const width = Math.sqrt(Math.log(1 + Math.max(spread, 0) / factor ** 2));
-  const lean = shared.map((each) => (width ? each / spread : 0));
-  const left = forms.map((a, i) => forms.map((b, j) => formCovariance(a, b) - lean[i] * shared[j]));
+  // By Stein's lemma, this is each form's covariance with the sharpness's logarithm, in sds of that.
+  const lean = shared.map((each) => (width ? each / factor / width : 0));
+  const left = forms.map((a, i) => forms.map((b, j) => formCovariance(a, b) - lean[i] * lean[j]));
   return (width ? FIVE_POINTS : [[0, 1]]).map(([z, chance]) => {
     const at = factor * Math.exp(width * z - width ** 2 / 2);
-    return [chance, means.map((mean, i) => at * (mean + lean[i] * (at - factor))), left.map((row) => row.map((each) => at ** 2 * each))];
+    return [chance, means.map((mean, i) => at * (mean + lean[i] * z)), left.map((row) => row.map((each) => at ** 2 * each))];
   });
 }
 
