@@ -12,6 +12,7 @@ import pytensor.tensor as pt
 import pytest
 
 import foosrank_pp as fr
+from foosrank_pp.model.slots import order_follows_result
 from foosrank_pp.results.checks.adequacy import adequacy
 from tests.sweep.leagues import REGIMES, Regime, league
 
@@ -68,6 +69,13 @@ def test_a_slot_that_wins_19_games_in_20_is_told_from_winners_typed_first():
     )
     assert real["side"] == pytest.approx(650, abs=80)
     assert "side" not in typed
+
+
+@pytest.mark.parametrize("outcome", ["goals", "race", "margin"])
+@pytest.mark.parametrize("typed", [False, True])
+def test_margins_tell_an_advantage_from_winners_typed_first(outcome, typed):
+    regime = Regime(outcome=outcome, games=3000, **({"winner_first": 0.65} if typed else {"slot": 150}))
+    assert order_follows_result(fr.read(league(regime, 1)[0])) == typed
 
 
 def test_a_table_of_pairs_in_order_of_rank_has_no_slot():

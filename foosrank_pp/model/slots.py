@@ -6,6 +6,7 @@ from scipy import sparse
 from foosrank_pp.games.logs import Games
 from foosrank_pp.games.ordering import reduced
 from foosrank_pp.model.design import sign_of_side
+from foosrank_pp.support.arrays import Floats
 
 _SLOT_ERRORS, _SMALLEST_SLOT, _FEWEST_DECIDED = 2.5, 0.015, 30
 _SORTED_SHARE = 0.9
@@ -68,19 +69,18 @@ def first_slot_matters(games: Games) -> bool:
 def order_follows_result(games: Games) -> bool:
     """Whether the side that wins more often is merely typed first.
 
-    A real advantage also makes that side's wins wider than its defeats: for normal margins, by 0.73 of the
-    mean margin. Typing winners first does not.
+    A real advantage tilts the margins: the log odds that a game was that side's grow in step with its margin.
+    Typing winners first gives the same odds at any margin. The likelier of the two decides.
     """
-    from scipy.special import ndtri
+    from scipy.optimize import minimize_scalar
 
     decided = games.result != 0
-    margins = np.sqrt(np.abs(games.score_a - games.score_b))
-    counts = games.repeats
-    shift = ndtri(counts[games.result > 0].sum() / counts[decided].sum())
-    of_wins, of_losses = (
-        np.average(margins[games.result == result], weights=counts[games.result == result])
-        for result in (1, -1)
-    )
-    scatter = np.sqrt(np.cov(margins[decided], aweights=counts[decided], ddof=0))
-    # In sds of the absolute margin, that is 1.2 times the shift. The line is drawn half way.
-    return bool((of_wins - of_losses) * np.sign(shift) < 0.6 * abs(shift) * scatter)
+    results, counts = games.result[decided], games.repeats[decided]
+    margins = np.abs(games.score_a - games.score_b)[decided]
+    # Blowouts are squeezed, as in the margin model.
+    squeezed = np.arcsinh(margins / (3 * np.median(margins)))
+
+    def loss(sizes: Floats) -> float:
+        return float(minimize_scalar(lambda tilt: counts @ np.logaddexp(0, -tilt * results * sizes)).fun)
+
+    return loss(np.ones(len(results))) < loss(squeezed)

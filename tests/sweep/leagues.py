@@ -62,7 +62,7 @@ REGIMES = {
     "doubles": Regime(team=2, outcome="race"),
     "fives": Regime(players=40, games=1000, team=5),
     "drift": Regime(games=1500, days=365, drift=6, truths=("spread", "drift")),
-    "goals": Regime(outcome="goals", slot=120, truths=("spread", "side")),
+    "goals": Regime(outcome="goals", games=1500, slot=120, truths=("spread", "side")),
     "margins": Regime(outcome="margin"),
     "placings": Regime(outcome="placings", games=40),
     "tiny column": Regime(column=1e-4, truths=("spread", "size"), options={"effect": "size"}),
