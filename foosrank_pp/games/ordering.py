@@ -24,6 +24,11 @@ def in_pieces[Kind: Log](log: Kind) -> Kind:
     )
 
 
+def on_last_day[Kind: Log](log: Kind) -> Kind:
+    """Every game at the time of the last, so that a static model may take them in any order."""
+    return replace(log, times=None if log.times is None else np.full(len(log), log.times[-1]))
+
+
 def reduced[Kind: Log](log: Kind) -> Kind:
     """Identical games as one counted entry, on the log's last day. A static model cannot tell the difference.
 
@@ -46,8 +51,7 @@ def _as_counts(log: Log) -> Log:
     entry, _ = pd.factorize(_hash(pd.DataFrame(games, copy=False)), sort=True)
     example, counts = np.empty(entry.max() + 1, np.int64), np.bincount(entry, log.counts).astype(np.int64)
     example[entry] = np.arange(len(log))
-    times = None if log.times is None else np.full(len(log), log.times[-1])
-    return replace(replace(log, times=times).select(example), counts=counts if counts.max() > 1 else None)
+    return replace(on_last_day(log).select(example), counts=counts if counts.max() > 1 else None)
 
 
 def _results(log: Log) -> Any:

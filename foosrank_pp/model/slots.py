@@ -45,10 +45,7 @@ def first_slot_matters(games: Games) -> bool:
 
     games = reduced(games)
     counts = games.repeats
-    won, lost = (counts[games.result == result].sum() for result in (1, -1))
-    if won + lost < _FEWEST_DECIDED or looks_sorted(games):
-        return False
-    if _follows_one_list(games):
+    if counts[games.result != 0].sum() < _FEWEST_DECIDED or looks_sorted(games) or _follows_one_list(games):
         return False
     root, side = np.sqrt(counts), games.side_of_member
     loads = root[games.game_of_member] * sign_of_side(games, side) / games.side_sizes[side]

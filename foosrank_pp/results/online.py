@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from foosrank_pp.games.logs import Games, Log, Placings
-from foosrank_pp.games.ordering import in_pieces
+from foosrank_pp.games.ordering import in_pieces, on_last_day
 from foosrank_pp.games.reading.engine_games import OPENING_PAIR
 from foosrank_pp.games.reading.starting import start_of_each, yet_to_play
 from foosrank_pp.games.scale import NEWCOMER_SD
@@ -57,10 +57,7 @@ class _Run:
     def filter(self) -> Filter:
         games, cluster = in_pieces(self.log), self.specification.cluster
         if cluster and self.specification.is_static:
-            games = replace(
-                games, times=None if games.times is None else np.full(len(games), games.times[-1])
-            )
-            games = games.select(
+            games = on_last_day(games).select(
                 np.argsort(pd.factorize(games.game_columns[str(cluster.column)])[0], kind="stable")
             )
         return Filter.of(games, self.specification)

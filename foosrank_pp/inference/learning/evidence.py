@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from foosrank_pp.games.logs import Log
-from foosrank_pp.games.ordering import in_pieces, in_standard_order
+from foosrank_pp.games.ordering import in_pieces, in_standard_order, on_last_day
 from foosrank_pp.inference.laplace.newton import MOST_DENSE, Approximation, Smoother
 from foosrank_pp.inference.laplace.unknowns import Unknowns
 from foosrank_pp.inference.learning.estimate import Estimate, maximise, values_at
@@ -57,8 +57,7 @@ def for_learning(log: Log, specification: Specification) -> Log:
     order = np.lexsort((codes, -sizes[codes]))
     place = pd.Series(codes[order]).groupby(codes[order]).cumcount().to_numpy()
     kept = order[place < _CLUSTERED_GAMES / min(len(sizes), _FEWEST_CLUSTERS)][:_CLUSTERED_GAMES]
-    times = None if games.times is None else np.full(len(games), games.times[-1])
-    return replace(games, times=times).select(kept)
+    return on_last_day(games).select(kept)
 
 
 class FilterEvidence:
