@@ -24,7 +24,7 @@ import chess.pgn
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.api import competence
+from foosrank_pp import competence
 from foosrank_pp.chess.engine.uci import find_engine
 from foosrank_pp.chess.evaluation.field import RATING_SD, field_p_values, holm
 from foosrank_pp.chess.games.grouping import seats_in

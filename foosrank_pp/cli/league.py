@@ -19,7 +19,7 @@ from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import TABLE_SUFFIXES, require_writable
 
 if TYPE_CHECKING:
-    from foosrank_pp.api.league import League
+    from foosrank_pp.league.league import League
     from foosrank_pp.results.checks.verdict import Check
     from foosrank_pp.results.fit import Fit
 
@@ -47,7 +47,7 @@ class FirstLog(LogOptions):
 
 
 def _open(path: Path) -> "League":
-    from foosrank_pp.api.league import League
+    from foosrank_pp.league.league import League
 
     league = League(path)
     output.warn(*league.warnings)
@@ -56,7 +56,7 @@ def _open(path: Path) -> "League":
 
 def open_ratings(path: Path) -> "Fit":
     """A saved fit, or the fit behind a league's odds."""
-    from foosrank_pp.api.rating import load_ratings
+    from foosrank_pp.fits import load_ratings
 
     if path.suffix.lower() != ".toml":
         return load_ratings(path)
@@ -108,7 +108,7 @@ def init(
 
     Example: foosrank league init games.csv --title "Office league" --start old_elo.csv
     """
-    from foosrank_pp.api.league import League
+    from foosrank_pp.league.league import League
 
     reading = asdict(log)
     league = League.init(

@@ -15,7 +15,7 @@ from foosrank_pp.games.logs import TEAM_JOINER
 from foosrank_pp.support.errors import counted
 
 if TYPE_CHECKING:
-    from foosrank_pp.api.league import League
+    from foosrank_pp.league.league import League
     from foosrank_pp.league.rota import Rota
     from foosrank_pp.league.tables import PlayerRecord, SeasonTable
 

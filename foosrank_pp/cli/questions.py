@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from foosrank_pp.api.rating import load_ratings
 from foosrank_pp.cli import output
 from foosrank_pp.cli.board import BoardOptions
 from foosrank_pp.cli.displays import Newcomers, percent, show_fit, show_history
 from foosrank_pp.cli.options import FitFile, FormatOption
 from foosrank_pp.cli.output import Format
+from foosrank_pp.fits import load_ratings
 from foosrank_pp.games.wording import worded
 from foosrank_pp.support.errors import InputError
 

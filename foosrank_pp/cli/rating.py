@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from foosrank_pp.api import rating as api
+from foosrank_pp import fits
 from foosrank_pp.cli import output
 from foosrank_pp.cli.board import BoardOptions
 from foosrank_pp.cli.displays import show_checks, show_fit, show_history, show_result
@@ -14,6 +14,7 @@ from foosrank_pp.cli.log_options import LogOptions
 from foosrank_pp.cli.model_options import ModelName, ModelOptions, ScaleOptions, given, panel_option
 from foosrank_pp.cli.options import Chains, Draws, FitFile, FormatOption, Seed
 from foosrank_pp.cli.output import Format
+from foosrank_pp.results import rating
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import replacing, require_writable
 
@@ -86,7 +87,7 @@ def fit(
     if shown.min_games > games.games_played.max():
         raise InputError(f"Nobody has played {shown.min_games} games. Lower --min-games.")
     with output.progress_display() as progress:
-        fitted = api.fit(
+        fitted = rating.fit(
             games, model, progress=progress, **given(sampler), **given(unit), **settings.settings()
         )
     board = shown.board(fitted, form)
@@ -113,7 +114,9 @@ def rate(
 
     Example: foosrank rate league.csv --method glicko --period week
     """
-    ratings = api.rate(log.read(), method, model=model, **settings.settings(), **given(unit), **given(tuning))
+    ratings = rating.rate(
+        log.read(), method, model=model, **settings.settings(), **given(unit), **given(tuning)
+    )
     head = {"method": ratings.method, "parameters": ratings.parameters}
     if history and form is not Format.json:
         output.tell(*ratings.notes)
@@ -141,7 +144,7 @@ def check(
     """
     with output.progress_display() as progress:
         progress("Checking")
-        checks = api.check(api.load(path), advice=advice)
+        checks = fits.check(fits.load(path), advice=advice)
     show_checks(checks, form)
 
 
@@ -171,7 +174,7 @@ def simulate(
     for wanted in filter(None, (out, truth)):
         require_writable(wanted, kind=".csv")
     league = {"players": players, "games": games, "days": days, "doubles": doubles, "field": field}
-    simulated = api.simulate(model, seed=seed, **league, **settings.settings())
+    simulated = rating.simulate(model, seed=seed, **league, **settings.settings())
     frame, skills = simulated.games.to_frame(), simulated.skills.sort_values(ascending=False).reset_index()
     for path, table in ((out, frame), (truth, skills)):
         if path is not None:

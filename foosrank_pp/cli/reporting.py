@@ -7,8 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from foosrank_pp.api import rating as api
-from foosrank_pp.api.quick import quick_fit
+from foosrank_pp import fits
 from foosrank_pp.cli import output
 from foosrank_pp.cli.board import BoardOptions
 from foosrank_pp.cli.displays import PageEngine, exit_if_failed, show_checks, show_fit
@@ -17,6 +16,8 @@ from foosrank_pp.cli.model_options import ModelName, ModelOptions
 from foosrank_pp.cli.options import FormatOption, Seed
 from foosrank_pp.cli.output import Format
 from foosrank_pp.games.wording import worded
+from foosrank_pp.results import rating
+from foosrank_pp.results.rating import quick_fit
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import replacing, require_writable
 
@@ -68,12 +69,12 @@ def report(
     games = None if saved else source.read()
     with output.progress_display() as progress:
         if games is None:
-            fitted = api.load(first)
+            fitted = fits.load(first)
         else:
             how: dict[str, Any] = {"model": model, "engine": engine, "seed": 1 if seed is None else seed}
             fitted = quick_fit(games, progress=progress, **how, **settings.settings())
         progress("Checking the fit and drawing the report")
-        from foosrank_pp.api.reporting import write_report
+        from foosrank_pp.fits import write_report
 
         checks = write_report(fitted, out, title=title)
     if games is not None:
@@ -94,14 +95,14 @@ def demo(
 
     Example: foosrank demo --out foosrank-demo
     """
-    from foosrank_pp.api.league import League
+    from foosrank_pp.league.league import League
 
-    games = api.example()
+    games = rating.example()
     log = output.csv_text(games.to_frame())
     paths = _demo_paths(out, log)
     output.tell("This league is simulated: its players and games are made up.")
     with output.progress_display() as progress:
-        fitted = api.fit(games, seed=seed, progress=progress)
+        fitted = rating.fit(games, seed=seed, progress=progress)
         with replacing(paths["log"]) as scratch:
             scratch.write_text(log, encoding="utf-8")
         fitted.save(paths["fit"])

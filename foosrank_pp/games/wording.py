@@ -1,5 +1,6 @@
 """Messages are written of players and games. A log of votes gets them in the words of models and votes."""
 
+import datetime
 import re
 
 from foosrank_pp.games.logs import Games, Log
@@ -38,3 +39,7 @@ def worded(text: str, log: Log) -> str:
     return re.sub(
         rf"`[^`]*`|(?<![\w-])(?:{either})(?![\w-])", lambda found: words.get(found[0], found[0]), text
     )
+
+
+def day_text(date: datetime.date) -> str:
+    return f"{date.day} {date:%b} {date.year}"

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from foosrank_pp.league.reasons import change_span, day_text
+from foosrank_pp.games.wording import day_text
+from foosrank_pp.league.reasons import change_span
 from foosrank_pp.league.tables import ranked_first
 
 CHAT_ROWS = 15

@@ -18,7 +18,7 @@ from foosrank_pp.league.arguments import Player, as_sides, day_number
 from foosrank_pp.league.chat import CHAT_ROWS, chat_board
 from foosrank_pp.league.founding import misfit
 from foosrank_pp.league.games import forfeited, in_file_terms, read_games
-from foosrank_pp.league.ladder import LiveLadder
+from foosrank_pp.league.live import LiveLadder
 from foosrank_pp.league.reasons import RECENT_GAMES
 from foosrank_pp.league.replay import NO_GAME, as_entries, pulls, replay
 from foosrank_pp.league.roll import HIDDEN, Roll

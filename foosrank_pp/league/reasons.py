@@ -2,7 +2,8 @@
 
 import datetime
 
-from foosrank_pp.league.ladder import Played
+from foosrank_pp.games.wording import day_text
+from foosrank_pp.league.live import Played
 from foosrank_pp.league.outcomes import GOAL_RATE, outcome_of, par_margin, par_share
 from foosrank_pp.league.scoring import RESULT_MODELS, USUAL_TARGET, Scoring
 from foosrank_pp.league.settings import Season
@@ -15,10 +16,6 @@ _VERBS = {1: "won", 0: "drew", -1: "lost"}
 
 def ordinal(place: int) -> str:
     return f"{place}{'th' if 10 < place % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(place % 10, 'th')}"
-
-
-def day_text(date: datetime.date) -> str:
-    return f"{date.day} {date:%b} {date.year}"
 
 
 def change_span(since: datetime.date | None) -> str:

@@ -12,7 +12,7 @@ from foosrank_pp.games.logs import TEAM_JOINER, Games, Log, Placings
 from foosrank_pp.league import reasons
 from foosrank_pp.league.arguments import Weights, day_number
 from foosrank_pp.league.events import par_places
-from foosrank_pp.league.ladder import LiveLadder
+from foosrank_pp.league.live import LiveLadder
 from foosrank_pp.league.settings import Season
 from foosrank_pp.support.arrays import Flags, Floats
 from foosrank_pp.support.threads import single_threaded

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from foosrank_pp.league.arguments import Player, Weights
-from foosrank_pp.league.ladder import LiveLadder
+from foosrank_pp.league.live import LiveLadder
 from foosrank_pp.league.reasons import ordinal
 from foosrank_pp.league.scoring import RESULT_MODELS, USUAL_TARGET, Scoring
 

@@ -13,8 +13,7 @@ from markupsafe import Markup
 from matplotlib.colors import to_hex
 
 from foosrank_pp.games.scale import INTERVAL
-from foosrank_pp.games.wording import is_votes, worded
-from foosrank_pp.league.reasons import day_text
+from foosrank_pp.games.wording import day_text, is_votes, worded
 from foosrank_pp.report.rating_page import rating_page
 from foosrank_pp.report.rating_plots import CHANCE_COLOURS, percent
 from foosrank_pp.report.votes_page import votes_page

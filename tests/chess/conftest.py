@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from foosrank_pp.api import competence
+from foosrank_pp import competence
 from foosrank_pp.chess.engine.uci import find_engine
 from foosrank_pp.chess.human.constants import bundled_constants
 from foosrank_pp.chess.human.features import describe

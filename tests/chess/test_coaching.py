@@ -9,8 +9,7 @@ import pytest
 from scipy.special import expit
 
 import foosrank_pp as fr
-from foosrank_pp.api import competence
-from foosrank_pp.api.competence import Grouping
+from foosrank_pp import competence
 from foosrank_pp.chess.coaching.findings import against_peers
 from foosrank_pp.chess.coaching.mistakes import checked_mistakes, costliest_moves
 from foosrank_pp.chess.coaching.periods import by_period, in_order_of_time
@@ -18,6 +17,7 @@ from foosrank_pp.chess.engine.lines import Line
 from foosrank_pp.chess.human.constants import bundled_constants
 from foosrank_pp.chess.human.weighing import weigh
 from foosrank_pp.chess.reference.human import GameEvidence, group_posteriors
+from foosrank_pp.competence import Grouping
 from foosrank_pp.results.checks.verdict import passed
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.progress import silent

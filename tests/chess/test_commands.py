@@ -5,7 +5,7 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from foosrank_pp.api import competence
+from foosrank_pp import competence
 from foosrank_pp.cli.chess import chess_app
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.examples import example_path

@@ -7,8 +7,8 @@ import chess
 import chess.engine
 import pytest
 
-from foosrank_pp.api.competence import Engine, Selection, Workers, analyse, save_analysis
 from foosrank_pp.chess.engine import uci as engines
+from foosrank_pp.competence import Engine, Selection, Workers, analyse, save_analysis
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.examples import example_path
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from foosrank_pp.api import competence, plots
-from foosrank_pp.api.competence import CompetenceFit, Grouping, Likelihood
+from foosrank_pp import competence, plots
 from foosrank_pp.chess.moves import join_moves
+from foosrank_pp.competence import CompetenceFit, Grouping, Likelihood
 from foosrank_pp.results.checks.verdict import passed
 from foosrank_pp.results.storage import read_tree
 from foosrank_pp.support.errors import InputError

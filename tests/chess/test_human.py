@@ -11,8 +11,7 @@ from scipy.special import softmax
 from scipy.stats import norm
 
 import foosrank_pp as fr
-from foosrank_pp.api import competence
-from foosrank_pp.api.competence import Grouping, Likelihood
+from foosrank_pp import competence
 from foosrank_pp.chess.human.constants import bundled_constants, load_constants
 from foosrank_pp.chess.human.learning import learn_correction
 from foosrank_pp.chess.human.logit import Block, fit_logit
@@ -21,6 +20,7 @@ from foosrank_pp.chess.judge import Judge
 from foosrank_pp.chess.posterior.table import tabulate
 from foosrank_pp.chess.reference.human import GameEvidence
 from foosrank_pp.chess.reference.likelihood import log_likelihoods
+from foosrank_pp.competence import Grouping, Likelihood
 from foosrank_pp.results.checks.verdict import passed
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.progress import silent

@@ -9,14 +9,14 @@ import pytest
 from typer.testing import CliRunner
 
 import foosrank_pp as fr
-from foosrank_pp.api import competence
-from foosrank_pp.api.competence import Grouping, Likelihood
+from foosrank_pp import competence
 from foosrank_pp.chess.human.constants import bundled_constants
 from foosrank_pp.chess.human.weighing import weigh
 from foosrank_pp.chess.joint import of_players_in, results_of
 from foosrank_pp.chess.posterior.table import tabulate
 from foosrank_pp.chess.reference.human import GameEvidence
 from foosrank_pp.cli.chess import chess_app
+from foosrank_pp.competence import Grouping, Likelihood
 from foosrank_pp.model.chess_defaults import elo_tags
 from foosrank_pp.support.errors import InputError
 

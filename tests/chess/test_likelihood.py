@@ -12,13 +12,13 @@ from scipy.optimize import check_grad
 from scipy.special import digamma, expit, polygamma, softmax
 from scipy.stats import halfnorm, logistic, norm
 
-from foosrank_pp.api import competence
-from foosrank_pp.api.competence import Grouping, Likelihood
+from foosrank_pp import competence
 from foosrank_pp.chess.moves import BY_VALUE_ALONE
 from foosrank_pp.chess.posterior.sampling import competence_target
 from foosrank_pp.chess.posterior.table import tabulate
 from foosrank_pp.chess.reference.hierarchy import hierarchical_posteriors
 from foosrank_pp.chess.reference.likelihood import log_likelihoods, log_probabilities
+from foosrank_pp.competence import Grouping, Likelihood
 
 UNCOMPILED = Mode("py", None)
 each_likelihood = pytest.mark.parametrize("likelihood", BY_VALUE_ALONE)

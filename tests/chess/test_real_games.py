@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from foosrank_pp.api import competence
+from foosrank_pp import competence
 from foosrank_pp.results.checks.verdict import passed
 
 LICHESS = Path(__file__).parents[3] / "shared" / "data" / "chess" / "lichess_blitz_2018-06.pgn"

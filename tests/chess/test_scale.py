@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 import foosrank_pp as fr
-from foosrank_pp.api import competence
-from foosrank_pp.api.competence import Grouping
+from foosrank_pp import competence
 from foosrank_pp.chess.human.constants import bundled_constants
 from foosrank_pp.chess.human.scale import EloScale
 from foosrank_pp.chess.human.weighing import weigh
 from foosrank_pp.cli.chess.results import describe_difference
+from foosrank_pp.competence import Grouping
 from foosrank_pp.results.checks.verdict import passed
 
 POOL = bundled_constants()

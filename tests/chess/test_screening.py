@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 from scipy.stats import hypergeom, kstest
 
-from foosrank_pp.api import competence
+from foosrank_pp import competence
 from foosrank_pp.chess.evaluation.field import field_p_values, holm
 from foosrank_pp.chess.evaluation.permutation import PermutationTest, permutation_test
 from foosrank_pp.chess.human.constants import bundled_constants

@@ -8,12 +8,12 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from foosrank_pp.api import competence
-from foosrank_pp.api.competence import CompetenceFit, Grouping, Selection
+from foosrank_pp import competence
 from foosrank_pp.chess.engine.analysis import read_positions
 from foosrank_pp.chess.engine.cache import FILE_NAME, open_cache
 from foosrank_pp.chess.games.selection import Picker
 from foosrank_pp.chess.judge import Judge
+from foosrank_pp.competence import CompetenceFit, Grouping, Selection
 from foosrank_pp.results.checks.verdict import passed
 from foosrank_pp.results.storage import read_tree
 from foosrank_pp.support.errors import InputError

@@ -157,9 +157,9 @@ def test_forecasts_take_a_leagues_file(run):
 @pytest.mark.usefixtures("league")
 def test_watching_publishes_each_change_and_survives_a_bad_row(run, monkeypatch):
     games, published = Path("games.csv").read_text(), []
-    monkeypatch.setattr("foosrank_pp.api.league.League.fit", lambda league, **_: league.games)
+    monkeypatch.setattr("foosrank_pp.league.league.League.fit", lambda league, **_: league.games)
     monkeypatch.setattr(
-        "foosrank_pp.api.league.League.publish", lambda _, out, fit, **__: published.append(len(fit)) or []
+        "foosrank_pp.league.league.League.publish", lambda _, out, fit, **__: published.append(len(fit)) or []
     )
     edits = iter(["", "2025-04-28,Arlo,Bina,ten,5\n", "2025-04-28,Arlo,Bina,10,5\n"])
 

@@ -55,7 +55,7 @@ def coach(
 
     Example: foosrank chess coach games.pgn --player "Doe,J" --report doe.html
     """
-    from foosrank_pp.api import competence
+    from foosrank_pp import competence
 
     results.require_writable(*sources)
     if report:

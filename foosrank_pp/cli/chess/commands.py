@@ -58,7 +58,7 @@ def analyse(
 
     Example: foosrank chess analyse games.pgn --player "Carlsen,M" --depth 8 --out carlsen.parquet
     """
-    from foosrank_pp.api import competence
+    from foosrank_pp import competence
 
     require_writable(out, *sources, kind=".parquet")
     grouping = groups.grouping(games, By.all)
@@ -164,7 +164,7 @@ def learn(
 
     Example: foosrank chess learn rated.pgn --pool "FIDE classical" --max-games 150 --out fide.json
     """
-    from foosrank_pp.api import competence
+    from foosrank_pp import competence
 
     require_writable(out, *sources, kind=".json")
     selection = games.selection(groups.grouping(games, By.elo_band), BOOK_MOVES)
@@ -193,7 +193,7 @@ def _fit(
     single_c: bool,
 ) -> "CompetenceFit":
     """`skip_opening` is the default where no Elo scale has its own."""
-    from foosrank_pp.api import competence
+    from foosrank_pp import competence
 
     selection = games.selection(grouping, skip_opening)
     likelihood = likelihood or usual_likelihood(sources, engine, elo.constants)
@@ -219,7 +219,7 @@ def _fit(
 def _compare_likelihoods(
     sources: list[Path], selection: Selection, engine: EngineOptions, constants: Path | None, results: Results
 ) -> None:
-    from foosrank_pp.api import competence
+    from foosrank_pp import competence
 
     if results.out:
         raise InputError("--likelihoods makes no fit to save. Leave out --out.")

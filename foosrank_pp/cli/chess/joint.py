@@ -49,7 +49,7 @@ def joint(
 
     Example: foosrank chess joint club.pgn --out club.nc
     """
-    from foosrank_pp.api import competence
+    from foosrank_pp import competence
     from foosrank_pp.chess.joint import results_of
 
     if out:

@@ -61,7 +61,7 @@ def read_moves(
     already: tuple[str, ...] | None = (),
 ) -> Moves:
     """Warns of all but what was said `already`; None leaves the warnings to the caller."""
-    from foosrank_pp.api import competence
+    from foosrank_pp import competence
 
     engine = _at_depth_of(scale, sources, engine)
     with output.progress_display() as progress:

@@ -64,7 +64,7 @@ def screen(
 
     Example: foosrank chess screen earlier.pgn --suspect tournament.pgn --player "Doe,J"
     """
-    from foosrank_pp.api import competence
+    from foosrank_pp import competence
     from foosrank_pp.chess.evaluation.screening import LIMITS
 
     def given(name: str) -> bool:

@@ -267,8 +267,8 @@ def joint(
     With None for `games`, the results are those that `moves` keep. Players start at their earliest Elo tag.
     `settings` are those of `foosrank_pp.fit`, such as `seed`, `drift` or another `start`.
     """
-    from foosrank_pp.api import rating
     from foosrank_pp.chess import joint as both
+    from foosrank_pp.results import rating
 
     log, scale = both.results_of(moves) if games is None else rating.as_log(games), as_constants(constants)
     moves, strangers = both.of_players_in(log, _judged(moves, scale, skip_opening))

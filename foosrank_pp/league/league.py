@@ -6,13 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from foosrank_pp.api.ladder import learn_scoring
-from foosrank_pp.api.quick import quick_fit
 from foosrank_pp.games.reading.sources import Source
 from foosrank_pp.games.reading.starting import read_start
 from foosrank_pp.games.scale import NEWCOMER_RATING
 from foosrank_pp.league import founding
 from foosrank_pp.league.games import HEADERS, forfeited, is_blank_sheet, read_for_ladder
+from foosrank_pp.league.ladder import learn_scoring
 from foosrank_pp.league.published import Published
 from foosrank_pp.league.roll import Roll
 from foosrank_pp.league.rota import Evening, Odds, Rota, plan_rota
@@ -21,6 +20,7 @@ from foosrank_pp.league.settings import READING_OPTIONS, Settings
 from foosrank_pp.league.template import written
 from foosrank_pp.results.checks.verdict import Check
 from foosrank_pp.results.forecasts.matchmaking import usual_team_size
+from foosrank_pp.results.rating import quick_fit
 from foosrank_pp.support.errors import InputError, listing
 from foosrank_pp.support.files import PathLike, replacing, require_writable
 from foosrank_pp.support.progress import Progress, silent
@@ -193,7 +193,7 @@ class League(Published):
         fit = self._fit_of(fit, progress)
         self.compare_with(Path(out))
         progress("Drawing the page")
-        from foosrank_pp.report.league_page import write_league_page
+        from foosrank_pp.league.page import write_league_page
 
         return write_league_page(self, fit, out)
 

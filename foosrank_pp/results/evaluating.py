@@ -4,7 +4,6 @@ import datetime
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
-from foosrank_pp.api.rating import Source, as_log, as_model
 from foosrank_pp.inference.mcmc.options import fresh_seed
 from foosrank_pp.model.model import Model
 from foosrank_pp.model.outcomes.base import Outcome
@@ -14,6 +13,7 @@ from foosrank_pp.results.engines import Engine
 from foosrank_pp.results.evaluation import backtesting, comparison
 from foosrank_pp.results.evaluation.variants import labels, suitable, variant
 from foosrank_pp.results.fit import Fit
+from foosrank_pp.results.rating import Source, as_log, as_model
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.execution import Workers
 from foosrank_pp.support.progress import Progress, silent

@@ -1,7 +1,8 @@
-"""Fit, rate, check, load and simulate."""
+"""Fit, rate and simulate."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -9,24 +10,22 @@ import pandas as pd
 
 from foosrank_pp.games.logs import Log
 from foosrank_pp.games.reading import read
-from foosrank_pp.games.wording import worded
 from foosrank_pp.model.model import Model
 from foosrank_pp.model.outcomes.base import Outcome
 from foosrank_pp.model.settings import takes_settings
-from foosrank_pp.model.terms.base import Term
-from foosrank_pp.model.terms.own import OwnTerm
 from foosrank_pp.results.checks.convergence import convergence_checks
-from foosrank_pp.results.checks.verdict import Check
-from foosrank_pp.support.errors import ConvergenceWarning, InputError, near_matches
+from foosrank_pp.results.checks.verdict import passed
+from foosrank_pp.support.errors import ConvergenceWarning, near_matches
 from foosrank_pp.support.examples import example_path
 from foosrank_pp.support.files import PathLike
 from foosrank_pp.support.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from foosrank_pp.chess.posterior import CompetenceFit
     from foosrank_pp.model.simulation import Simulation
     from foosrank_pp.results.fit import Fit
     from foosrank_pp.results.ratings import Ratings
+
+_MOST_GAMES_TO_SAMPLE = 5000
 
 type Source = Log | pd.DataFrame | PathLike | Sequence[Mapping[str, Any]]
 
@@ -123,73 +122,6 @@ def rate(
     return _with_failures(ratings, [check.message for check in checks if not check.ok])
 
 
-def check(fitted: "Fit | CompetenceFit", *, advice: bool = True) -> list[Check]:
-    """Convergence and agreement with the reference, then as advice predictive checks and prior
-    sensitivity."""
-    from foosrank_pp.inference.mcmc.diagnostics import diagnose, monitored
-    from foosrank_pp.results.checks.adequacy import adequacy
-    from foosrank_pp.results.checks.agreement import against_results, agreement
-    from foosrank_pp.results.checks.predictive import predictive
-    from foosrank_pp.results.checks.sensitivity import prior_sensitivity
-    from foosrank_pp.results.fit import Fit
-
-    if not isinstance(fitted, Fit):
-        from foosrank_pp.chess.checks import competence_checks
-        from foosrank_pp.chess.posterior import CompetenceFit
-
-        if not isinstance(fitted, CompetenceFit):
-            raise InputError("A check needs a posterior: give it the result of fit, not of rate or read.")
-        return competence_checks(fitted)
-    shown = monitored(map(str, fitted.idata["posterior"].data_vars), fitted.specification)
-    checks = [] if fitted.approximate else convergence_checks(diagnose(fitted.idata, shown))
-    checks += agreement(fitted).checks + adequacy(fitted) + against_results(fitted)
-    checks += predictive(fitted).checks + prior_sensitivity(fitted) if advice else []
-    return [replace(check, message=worded(check.message, fitted.games)) for check in checks]
-
-
-def load_any(path: PathLike) -> "Fit | CompetenceFit":
-    from foosrank_pp.results import saving
-    from foosrank_pp.results.storage import interpreting, read_tree
-
-    tree, header = read_tree(path)
-    with interpreting(path):
-        if header["kind"] == saving.KIND:
-            return saving.from_saved(tree, header)
-        from foosrank_pp.chess.posterior import CompetenceFit
-
-        return CompetenceFit.from_saved(tree, header)
-
-
-def load(
-    path: PathLike,
-    *,
-    own_terms: OwnTerm | Sequence[OwnTerm] = (),
-    extend: Callable[[Any], object] | None = None,
-    terms: Term | Sequence[Term] = (),
-    outcome: Outcome | None = None,
-) -> Any:
-    """A saved `Fit`, or a saved chess fit. Code is never saved: forecasts need any `terms`, `outcome` or
-    `own_terms` again, and `build` needs `extend`."""
-    from foosrank_pp.model.schema import with_code
-
-    given = Model(own_terms=own_terms, terms=terms, outcome=outcome)
-    parts = [*given.listed("own_terms"), *given.listed("terms"), *filter(None, [outcome])]
-    if not parts and extend is None:
-        return load_any(path)
-    fitted = load_ratings(path)
-    return replace(fitted, specification=with_code(fitted.specification, parts, extend, path))
-
-
-def load_ratings(path: PathLike) -> "Fit":
-    from foosrank_pp.results.fit import Fit
-
-    if not isinstance(fitted := load_any(path), Fit):
-        raise InputError(
-            f"{path} is a chess competence fit, which has no ratings. Give the --out of `foosrank fit`."
-        )
-    return fitted
-
-
 @takes_settings
 def simulate(model: str | Model | None = None, *, seed: int | None = None, **settings: Any) -> "Simulation":
     """A league with known true skills.
@@ -201,3 +133,24 @@ def simulate(model: str | Model | None = None, *, seed: int | None = None, **set
 
     league = League(**taken(settings, League))
     return simulation.simulate(as_model(model, settings), league, seed)
+
+
+def quick_fit(
+    games: Source,
+    *,
+    engine: Literal["mcmc", "laplace"] | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> "Fit":
+    """By Laplace's method, unless that fails its check. It does so on small logs, where MCMC is quick."""
+    from foosrank_pp.results.checks.agreement import agreement
+
+    log = as_log(games)
+    if engine is None and len(log) <= _MOST_GAMES_TO_SAMPLE:
+        engine = "mcmc"
+        with suppress(ArithmeticError):
+            fitted = fit(log, engine="laplace", progress=progress, **settings)
+            if passed(agreement(fitted).checks):
+                return fitted
+        progress("The quick method is not accurate enough for these games, so the exact one is used")
+    return fit(log, engine=engine or "laplace", progress=progress, **settings)
