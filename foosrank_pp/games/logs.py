@@ -35,6 +35,11 @@ type Column = NDArray[Any]
 """Floats with NaN for a blank, or, if any cell is not a number, text as objects with None for a blank."""
 
 
+def row_hashes(columns: Any) -> Integers:
+    """A hash of each row of a frame, or of a mapping of columns."""
+    return pd.util.hash_pandas_object(pd.DataFrame(columns, copy=False), index=False).to_numpy()
+
+
 class Vetting(NamedTuple):
     """The reading options for a wild value, which is a fault only once a term uses its column."""
 
@@ -98,6 +103,11 @@ class Log(ABC):
     def game_starts(self) -> Integers:
         """Game g has the sides ``game_starts[g]:game_starts[g + 1]``."""
 
+    @property
+    @abstractmethod
+    def outcomes(self) -> Floats:
+        """Each side's score, or its place."""
+
     @abstractmethod
     def to_frame(self) -> pd.DataFrame:
         """The log in the clean layout."""
@@ -150,9 +160,8 @@ class Log(ABC):
         return self.times.astype("datetime64[D]").astype(np.int64)
 
     def side_names(self, side: int) -> tuple[str, ...]:
-        return tuple(
-            self.players[m] for m in self.members[self.side_starts[side] : self.side_starts[side + 1]]
-        )
+        start, end = self.side_starts[side : side + 2]
+        return tuple(self.players[member] for member in self.members[start:end])
 
     def locate(self, games: Integers) -> str:
         """Where the user finds these games: 'league.csv line 4, line 9'."""
@@ -193,14 +202,34 @@ class Log(ABC):
             return self
         pieces = self.counts if most is None else np.minimum(self.counts, most)
         entry = np.repeat(np.arange(len(self)), pieces)
-        piece, whole, parts = (
-            np.arange(len(entry)) - starts_from_sizes(pieces)[entry],
-            self.counts[entry],
-            pieces[entry],
-        )
+        piece = np.arange(len(entry)) - starts_from_sizes(pieces)[entry]
+        whole, parts = self.counts[entry], pieces[entry]
         counts, share = whole // parts + (piece < whole % parts), (piece + 0.5) / parts
         order = np.lexsort((share,) if self.times is None else (share, self.times[entry]))
         return replace(self.select(entry[order]), counts=counts[order] if counts.max() > 1 else None)
+
+    @cached_property
+    def reduced(self) -> Self:
+        """Identical games as one counted entry, on the last day. A static model cannot tell the difference.
+
+        The entries' order does not depend on that of the rows.
+        """
+        side, game = self.side_of_member, row_of_item(self.game_starts)
+        seated = self.members * int(self.side_sizes.max()) + np.arange(len(side)) - self.side_starts[side]
+        sides = {"team": np.add.reduceat(pd.util.hash_array(seated.astype(np.int64)), self.side_starts[:-1])}
+        sides |= {"seat": np.arange(len(game)) - self.game_starts[game], "result": self.outcomes}
+        sides |= {f"side {name}": column for name, column in self.side_columns.items()}
+        games = {"sides": np.add.reduceat(row_hashes(sides), self.game_starts[:-1])}
+        games |= {f"game {name}": column for name, column in self.game_columns.items()}
+        games |= {"home": self.at_home} if isinstance(self, Games) else {}
+        entry, _ = pd.factorize(row_hashes(games), sort=True)
+        counts = np.bincount(entry, self.counts).astype(np.int64)
+        example = np.empty_like(counts)
+        example[entry] = np.arange(len(self))
+        times = None if self.times is None else np.full(len(self), self.times[-1])
+        return replace(
+            replace(self, times=times).select(example), counts=counts if counts.max() > 1 else None
+        )
 
     def _side_labels(self) -> list[str]:
         return [TEAM_JOINER.join(self.side_names(side)) for side in range(len(self.side_sizes))]
@@ -221,13 +250,17 @@ class Games(Log):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        scores = np.concatenate([self.score_a, self.score_b])
-        if len(scores) != 2 * len(self) or not (np.isfinite(scores) & (scores >= 0)).all():
-            raise InputError("Every game needs two scores of zero or more.")
+        for scores in (self.score_a, self.score_b):
+            if len(scores) != len(self) or not (np.isfinite(scores) & (scores >= 0)).all():
+                raise InputError("Every game needs two scores of zero or more.")
 
     @cached_property
     def game_starts(self) -> Integers:
         return np.arange(0, 2 * len(self) + 1, 2)
+
+    @property
+    def outcomes(self) -> Floats:
+        return np.column_stack([self.score_a, self.score_b]).ravel()
 
     @cached_property
     def result(self) -> Integers:
@@ -278,6 +311,10 @@ class Placings(Log):
     @property
     def game_starts(self) -> Integers:
         return self.event_starts
+
+    @property
+    def outcomes(self) -> Floats:
+        return self.places
 
     def to_frame(self) -> pd.DataFrame:
         event = row_of_item(self.event_starts)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from foosrank_pp.games.logs import Log
-from foosrank_pp.games.ordering import in_standard_order, reduced
+from foosrank_pp.games.ordering import in_standard_order
 from foosrank_pp.inference.learning.estimate import Estimate
 from foosrank_pp.inference.learning.selection import learn
 from foosrank_pp.inference.options import Engine
@@ -43,7 +43,7 @@ class Work:
 
 def arranged(log: Log, specification: Specification) -> Log:
     """In one order, any order of the rows gives the same answer. A static model needs only their counts."""
-    return reduced(log) if specification.is_static else in_standard_order(log)
+    return log.reduced if specification.is_static else in_standard_order(log)
 
 
 def count_unknowns(log: Log, specification: Specification) -> int:

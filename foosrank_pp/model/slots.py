@@ -4,7 +4,6 @@ import numpy as np
 from scipy import sparse
 
 from foosrank_pp.games.logs import Games
-from foosrank_pp.games.ordering import reduced
 from foosrank_pp.model.design import sign_of_side
 from foosrank_pp.support.arrays import Floats
 
@@ -43,7 +42,7 @@ def first_slot_matters(games: Games) -> bool:
     """
     from scipy.sparse.linalg import lsqr
 
-    games = reduced(games)
+    games = games.reduced
     counts = games.repeats
     if counts[games.result != 0].sum() < _FEWEST_DECIDED or looks_sorted(games) or _follows_one_list(games):
         return False

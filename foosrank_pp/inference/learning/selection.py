@@ -7,7 +7,6 @@ import numpy as np
 
 from foosrank_pp.games.columns import numbers_of
 from foosrank_pp.games.logs import Games, Log
-from foosrank_pp.games.ordering import reduced
 from foosrank_pp.inference.laplace.newton import Smoother
 from foosrank_pp.inference.laplace.unknowns import Unknowns
 from foosrank_pp.inference.learning.estimate import Estimate
@@ -194,7 +193,7 @@ def _learn(log: Log, specification: Specification, joint: bool) -> Estimate:
     if not specification.learned:
         return Estimate(replace(specification, optional=()), np.zeros(0), np.zeros((0, 0)), np.nan)
     by_laplace, about = suits_laplace(log, specification), specification.about
-    learner = _Learner(reduced(log) if by_laplace else for_learning(log, specification), by_laplace)
+    learner = _Learner(log.reduced if by_laplace else for_learning(log, specification), by_laplace)
     guess = specification.outcome.first_guess(log) if isinstance(log, Games) else {}
     best = _selected(learner, learner.estimate(specification, guess, False), joint)
     # Sides that turn out to be alike should leave no trace, even in where the search stops.

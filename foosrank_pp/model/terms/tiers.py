@@ -15,7 +15,6 @@ from scipy import sparse
 
 from foosrank_pp.games.groups import group_of_player
 from foosrank_pp.games.logs import Games, Log
-from foosrank_pp.games.ordering import reduced
 from foosrank_pp.games.timeline import Steps
 from foosrank_pp.model.parameters import (
     Facts,
@@ -91,7 +90,7 @@ class Tier(Effect):
             or log.typical_games < _FEWEST_GAMES
         ):
             return []
-        log = reduced(log)
+        log = log.reduced
         # Where the higher always beats the lower, nothing but the prior would bound the distance.
         if isinstance(log, Games) and _is_a_pecking_order(log):
             return []
