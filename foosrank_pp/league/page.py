@@ -13,7 +13,7 @@ from foosrank_pp.league.tables import ranked_first, ranks
 from foosrank_pp.report.page import SCRIPTS, write_page
 from foosrank_pp.report.page_data import Cast, numbers
 from foosrank_pp.report.rating_page import Standing, shared_content
-from foosrank_pp.report.rating_plots import plot_paths
+from foosrank_pp.report.rating_plots import paths_chart
 from foosrank_pp.report.topics import Picture
 from foosrank_pp.results.checks.verdict import Check
 from foosrank_pp.results.fit import Fit
@@ -61,7 +61,7 @@ def write_league_page(ladder: Published, fit: Fit, path: PathLike) -> list[Check
     content["data"]["stamp"] = ladder.stamp
     if cast.dated:
         front = ladder.entries["player"].isin(board["player"][content["data"]["board"]["leaders"]])
-        content["still_history"] = Picture.of(plot_paths(ladder.entries[front]), "The leaders' ratings.")
+        content["still_history"] = Picture.of(paths_chart(ladder.entries[front]), "The leaders' ratings.")
     content |= {"since": since, "season": published.attrs["season"], "seasons": seasons}
     content |= {"scoring": ladder.settings.scoring, "revised": ladder.revised()}
     content["remarks"] = ladder.public_remarks(ladder.notes_on_log)

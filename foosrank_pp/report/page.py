@@ -10,12 +10,11 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
-from matplotlib.colors import to_hex
 
 from foosrank_pp.games.scale import INTERVAL
 from foosrank_pp.games.wording import day_text, is_votes, worded
 from foosrank_pp.report.rating_page import rating_page
-from foosrank_pp.report.rating_plots import CHANCE_COLOURS, percent
+from foosrank_pp.report.rating_plots import percent, shade
 from foosrank_pp.report.votes_page import votes_page
 from foosrank_pp.report.words import bound, for_players
 from foosrank_pp.results.checks.verdict import Check, passed
@@ -94,7 +93,7 @@ def _environment(logs: Sequence[str], word: Callable[[str], str]) -> Environment
         "worded": word,
         "figure": _figure,
         "percent": percent,
-        "shade": lambda chance: to_hex(CHANCE_COLOURS(float(chance))),
+        "shade": shade,
     }
     return environment
 

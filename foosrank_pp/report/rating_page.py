@@ -10,10 +10,10 @@ import pandas as pd
 from foosrank_pp.games.logs import Games, Log, Placings
 from foosrank_pp.games.scale import INTERVAL, LOGITS_PER_POINT
 from foosrank_pp.report.drawing import COLOURS
-from foosrank_pp.report.highlights import leaders, upsets
+from foosrank_pp.report.highlights import careers, leaders, upsets
 from foosrank_pp.report.odds import odds_data
 from foosrank_pp.report.page_data import Cast, games_data, numbers, paths_data
-from foosrank_pp.report.rating_plots import HISTORY_PLAYERS, MATRIX_PLAYERS, plot_history
+from foosrank_pp.report.rating_plots import HISTORY_PLAYERS, MATRIX_PLAYERS, paths_chart
 from foosrank_pp.report.terms import shown_terms, terms_data
 from foosrank_pp.report.topics import Picture, rating_topics
 from foosrank_pp.results.checks.predictive import predictive
@@ -43,7 +43,8 @@ def rating_page(fit: Fit) -> dict[str, Any]:
 
     content = shared_content(fit, board, cast, standing)
     if content["moving"]:
-        content["still_history"] = Picture.of(plot_history(fit), "The leaders' skill over time.")
+        history = careers(fit, leaders(board, HISTORY_PLAYERS))
+        content["still_history"] = Picture.of(paths_chart(history), "The leaders' skill over time.")
     return content
 
 

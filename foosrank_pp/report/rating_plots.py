@@ -2,27 +2,28 @@
 
 from collections.abc import Sequence
 from itertools import cycle
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-from matplotlib.figure import Figure
 
 from foosrank_pp.games.scale import INTERVAL
-from foosrank_pp.report.drawing import BLUE, COLOURS, GREY, blank_figure, name_style, shortened
+from foosrank_pp.report.charts import Chart, Mark
+from foosrank_pp.report.drawing import BLUE, COLOURS, GREY, as_figure, blank_figure, name_style, shortened
 from foosrank_pp.report.highlights import careers, leaders
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.results.result import Result
 from foosrank_pp.support.errors import InputError
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 HISTORY_PLAYERS = 4
 MATRIX_PLAYERS = 12
-CHANCE_COLOURS = LinearSegmentedColormap.from_list("chance", ["#f0b48f", "#ffffff", "#8fbbe8"])
+_LOST_EVEN_WON = ("f0b48f", "ffffff", "8fbbe8")
 
 
-def plot_leaderboard(fit: Result, top: int = 20, *, min_games: int = 0, hide_idle: bool = False) -> Figure:
+def plot_leaderboard(fit: Result, top: int = 20, *, min_games: int = 0, hide_idle: bool = False) -> "Figure":
     """The best players' ratings with their intervals and plausible ranks. Idle and new players are grey."""
     if top < 1:
         raise InputError("top must be at least 1.")
@@ -34,8 +35,11 @@ def plot_leaderboard(fit: Result, top: int = 20, *, min_games: int = 0, hide_idl
     axes.set_yticks(rows, map(shortened, board["player"]), **name_style())
     axes.set(ylim=(len(board) - 0.4, -0.6), xlabel=f"Rating, with its {INTERVAL:.0%} interval")
     axes.grid(axis="x", alpha=0.25)
+    spans = [
+        str(low) if low == high else f"{low}–{high}" for low, high in board[["rank_low", "rank_high"]].values
+    ]
     ranks = axes.secondary_yaxis("right")
-    ranks.set_yticks(rows, map(rank_range, board["rank_low"], board["rank_high"]), fontsize=9, color=GREY)
+    ranks.set_yticks(rows, spans, fontsize=9, color=GREY)
     axes.set_title("Plausible ranks", loc="right", x=1.08, fontsize=9, color=GREY)
     for side in (axes, ranks):
         side.spines[["left", "right"]].set_visible(False)
@@ -43,43 +47,35 @@ def plot_leaderboard(fit: Result, top: int = 20, *, min_games: int = 0, hide_idl
     return figure
 
 
-def plot_history(fit: Fit, players: Sequence[str] = ()) -> Figure:
+def plot_history(fit: Fit, players: Sequence[str] = ()) -> "Figure":
     """Skill over time with its band, for these players or for the leaders."""
     if fit.specification.skill_period is None:
         raise InputError("Skill never changes in this fit, so it has no history. Try plot_leaderboard.")
     players = [players] if isinstance(players, str) else players
     front = leaders(fit.leaderboard(), HISTORY_PLAYERS)
-    return plot_paths(fit.history(*players) if players else careers(fit, front))
+    return as_figure(paths_chart(fit.history(*players) if players else careers(fit, front)))
 
 
-def plot_paths(history: pd.DataFrame) -> Figure:
+def paths_chart(history: pd.DataFrame) -> Chart:
     """Each player's rating by date, with its band where there is one."""
-    figure, (axes,) = blank_figure((7.5, 4))
-    banded = "low" in history
+    banded, marks = "low" in history, []
     paths = sorted(history.groupby("player"), key=lambda path: -path[1]["rating"].iloc[-1])
-    for (_, path), colour in zip(paths, cycle(COLOURS)):
+    for (name, path), colour in zip(paths, cycle(COLOURS)):
+        dates, ratings = path["date"].to_numpy(), path["rating"].to_numpy()
         if banded:
-            axes.fill_between(path["date"], path["low"], path["high"], color=colour, alpha=0.13, linewidth=0)
-        axes.plot(path["date"], path["rating"], "-o", color=colour, markevery=[-1], markersize=4)
-    legend = figure.legend(axes.lines, ["name"] * len(paths), loc="outside right upper", frameon=False)
-    # Set afterwards, since some versions of Matplotlib drop a label that starts with an underscore.
-    for text, (name, _) in zip(legend.get_texts(), paths, strict=True):
-        text.set(text=shortened(str(name)), **name_style())
-    dates: Any = AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
-    axes.xaxis.set(major_locator=dates, major_formatter=ConciseDateFormatter(dates))  # type: ignore[no-untyped-call]
-    axes.set_ylabel(f"Rating, with its {INTERVAL:.0%} band" if banded else "Rating")
-    axes.grid(axis="y", alpha=0.25)
-    return figure
+            marks.append(Mark("band", dates, [path["low"], path["high"]], colour, opacity=0.13))
+        marks.append(Mark("line", dates, ratings, colour, 1.5, label=shortened(str(name))))
+        marks.append(Mark("dots", dates[-1:], ratings[-1:], colour))
+    label = f"Rating, with its {INTERVAL:.0%} band" if banded else "Rating"
+    return Chart([("", marks)], "", label, "dates", (7.5, 4))
 
 
-def plot_better_matrix(fit: Result, players: Sequence[str] = ()) -> Figure:
+def plot_better_matrix(fit: Result, players: Sequence[str] = ()) -> "Figure":
     """The chance that the row's player is really better than the column's, for these or for the leaders."""
-    chances: pd.DataFrame = fit.better_matrix(
-        players or list(leaders(fit.leaderboard(), MATRIX_PLAYERS)["player"])
-    )
+    chances = fit.better_matrix(players or list(leaders(fit.leaderboard(), MATRIX_PLAYERS)["player"]))
     count, names = len(chances), [shortened(name) for name in chances.index]
     figure, (axes,) = blank_figure((3.2 + 0.36 * count, 1.8 + 0.36 * count))
-    axes.pcolormesh(chances, cmap=CHANCE_COLOURS, vmin=0, vmax=1, edgecolors="white")
+    axes.pcolormesh(_shades(chances), edgecolors="white")
     for (row, column), chance in np.ndenumerate(chances):
         if row != column:
             axes.text(column + 0.5, row + 0.5, percent(chance)[:-1], ha="center", va="center", fontsize=8)
@@ -93,8 +89,14 @@ def plot_better_matrix(fit: Result, players: Sequence[str] = ()) -> Figure:
     return figure
 
 
-def rank_range(low: int, high: int) -> str:
-    return str(low) if low == high else f"{low}–{high}"
+def _shades(chances: Any) -> Any:
+    """Red, green and blue along a last axis."""
+    channels = zip(*map(bytes.fromhex, _LOST_EVEN_WON), strict=True)
+    return np.stack([np.interp(chances, (0, 0.5, 1), each) for each in channels], -1).round().astype(np.uint8)
+
+
+def shade(chance: float) -> str:
+    return f"#{_shades(chance).tobytes().hex()}"
 
 
 def percent(chance: float) -> str:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import xarray as xr
 from markupsafe import Markup
-from matplotlib.figure import Figure
 
 from foosrank_pp.report import check_plots
+from foosrank_pp.report.charts import Chart, as_svg
 from foosrank_pp.report.drawing import inline_svg
 from foosrank_pp.results.checks.adequacy import adequacy
 from foosrank_pp.results.checks.agreement import against_results, agreement
@@ -16,6 +17,9 @@ from foosrank_pp.results.checks.predictive import Predictive
 from foosrank_pp.results.checks.sensitivity import prior_sensitivity
 from foosrank_pp.results.checks.verdict import Check, passed
 from foosrank_pp.results.fit import Fit
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _CHAINS = "Each colour is an independent run of the sampler. They should overlap, with no trend."
 _CONVERGENCE = "Did the calculation settle?"
@@ -28,8 +32,8 @@ class Picture:
     caption: str
 
     @classmethod
-    def of(cls, figure: Figure, caption: str) -> "Picture":
-        return cls(inline_svg(figure, caption), caption)
+    def of(cls, plot: "Chart | Figure", caption: str) -> "Picture":
+        return cls(as_svg(plot) if isinstance(plot, Chart) else inline_svg(plot, caption), caption)
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ def rating_topics(fit: Fit, replays: Predictive) -> list[Topic]:
     return [_convergence(fit), _agreement(fit), _realism(replays), _settings(fit)]
 
 
-def sampled_topic(idata: xr.DataTree, checks: list[Check], chains: Figure) -> Topic:
+def sampled_topic(idata: xr.DataTree, checks: list[Check], chains: "Chart | Figure") -> Topic:
     sizes = idata["posterior"].sizes
     how = f"The figures come from MCMC: {sizes['chain']} × {sizes['draw']:,} random draws from the posterior."
     return Topic("convergence", _CONVERGENCE, how, checks, [Picture.of(chains, _CHAINS)])
@@ -61,7 +65,8 @@ def sampled_topic(idata: xr.DataTree, checks: list[Check], chains: Figure) -> To
 
 def _convergence(fit: Fit) -> Topic:
     if fit.diagnostics:
-        return sampled_topic(fit.idata, convergence_checks(fit.diagnostics), check_plots.plot_chains(fit))
+        chains = check_plots.chains_chart(fit.idata, "rating", list(fit.specification.learned))
+        return sampled_topic(fit.idata, convergence_checks(fit.diagnostics), chains)
     return Topic(
         "convergence",
         _CONVERGENCE,
@@ -79,14 +84,14 @@ def _agreement(fit: Fit) -> Topic:
         "The ratings were worked out again by a reference that takes the games one at a time, and "
         "were held to the results in the log.",
         found.checks + adequacy(fit) + against_results(fit),
-        [] if found.table.empty else [Picture.of(check_plots.plot_agreement(found), caption)],
+        [] if found.table.empty else [Picture.of(check_plots.agreement_chart(found), caption)],
     )
 
 
 def _realism(replays: Predictive) -> Topic:
     plots = (
-        (replays.bands, check_plots.plot_forecast_bands, "Favourites, grouped by their chance beforehand."),
-        (replays.losers, check_plots.plot_losers_scores, "Losers' scores, in the log and in the replays."),
+        (replays.bands, check_plots.bands_chart, "Favourites, grouped by their chance beforehand."),
+        (replays.losers, check_plots.losers_chart, "Losers' scores, in the log and in the replays."),
     )
     return Topic(
         "realism",
@@ -95,7 +100,7 @@ def _realism(replays: Predictive) -> Topic:
         "The small figures are p-values.",
         replays.checks,
         [
-            Picture.of(plot(replays), f"{caption} Most dots should lie on their bars.")
+            Picture.of(plot(table), f"{caption} Most dots should lie on their bars.")
             for table, plot, caption in plots
             if not table.empty
         ],
@@ -113,5 +118,5 @@ def _settings(fit: Fit) -> Topic:
         question,
         "These settings were estimated with the ratings, whose intervals include the doubt about them.",
         prior_sensitivity(fit),
-        [Picture.of(check_plots.plot_parameters(fit), caption)],
+        [Picture.of(check_plots.parameters_chart(fit), caption)],
     )

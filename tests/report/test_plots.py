@@ -1,9 +1,12 @@
 import io
+import re
 
+import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 
 import foosrank_pp as fr
+from foosrank_pp.report.charts import Chart, Mark, as_svg
 from foosrank_pp.report.drawing import inline_svg
 
 
@@ -50,3 +53,23 @@ def test_check_plots_work_from_a_fit_alone(crowd_fit, plot, label):
 def test_a_plot_that_does_not_apply_says_why(crowd_fit, plot, reason):
     with pytest.raises(fr.InputError, match=reason):
         getattr(fr.plots, plot)(crowd_fit)
+
+
+@pytest.mark.parametrize(
+    ("scale", "x", "ticks"),
+    [
+        ("numbers", [-400, 0, 600], ["−400", "0", "600"]),
+        ("shares", [0.5, 0.7, 1], ["50%", "70%", "100%"]),
+        ("dates", np.array(["2020", "2021", "2025"], "datetime64[D]"), ["2020", "2021", "2025"]),
+    ],
+)
+def test_a_charts_dots_stand_at_their_figures_on_the_axes(scale, x, ticks, hostile_names):
+    y, heights = ([0.1, 0.2, 0.4], ["10%", "20%", "40%"]) if scale == "shares" else ([1, 2, 4], "124")
+    marks = [Mark("dots", x, y, "red", label=hostile_names[0])]
+    svg = BeautifulSoup(as_svg(Chart([(hostile_names[0], marks)], scale=scale)), "html.parser")
+    texts = {text.get_text(): text for text in svg("text")}
+    dots = np.array(re.findall(r"M([\d.]+),([\d.]+)", svg.find(stroke="red")["d"]), float)
+    assert dots[:, 0] == pytest.approx([float(texts[tick]["x"]) for tick in ticks], abs=0.2)
+    # A figure's baseline is 3 points below its tick.
+    assert dots[:, 1] == pytest.approx([float(texts[tick]["y"]) - 3 for tick in heights], abs=0.2)
+    assert (svg.bdi.get_text(), hostile_names[0] in texts, svg.script) == (hostile_names[0], True, None)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri, softmax
-from scipy.stats import qmc
 
 from foosrank_pp.games.logs import Games, Log
 from foosrank_pp.games.scale import NEWCOMER_RATING
@@ -44,6 +43,8 @@ def _mixture(log: Log, estimate: Estimate, count: int, rng: np.random.Generator)
     Evenly spread points are weighted by the marginal likelihood. Linear effects follow along at
     their conditional means, since the smoother draws those itself.
     """
+    from scipy.stats import qmc
+
     specification, evidence = estimate.specification, evidence_for(log, estimate.specification)
     scales = np.flatnonzero([name not in specification.linear for name in specification.learned])
     standard = ndtri(qmc.Sobol(len(scales), rng=rng).random(_MIXED_POINTS))

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.vq import kmeans2
 
 from foosrank_pp.games.logs import Games
 from foosrank_pp.games.ordering import in_pieces, in_standard_order
@@ -44,6 +43,8 @@ def _parameter_cells(fit: Fit, filter_: Filter) -> tuple[Floats, Integers]:
     cells = min(cells, len(np.unique(scores.round(9), axis=0))) if paired and learned else 1
     if cells < 2:
         return scores.mean(axis=0, keepdims=True), np.zeros(count, np.int64)
+    from scipy.cluster.vq import kmeans2
+
     centres, cell = kmeans2(scores, cells, minit="++", rng=0)
     return centres, cell
 

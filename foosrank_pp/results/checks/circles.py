@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components, shortest_path
+from scipy.sparse.csgraph import shortest_path
 
 from foosrank_pp.games.logs import Games
 from foosrank_pp.results.checks.adequacy import contests
@@ -78,12 +78,11 @@ def _pairs(fit: Fit) -> _Pairs:
     return _Pairs(first, second, meetings[often].round().astype(np.int64), means[often, 0], chances)
 
 
-def _graph(winners: Integers, losers: Integers, players: int) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(winners)), (winners, losers)), shape=(players, players))
-
-
 def _has_circle(winners: Integers, losers: Integers, players: int) -> bool:
-    return bool(connected_components(_graph(winners, losers, players), connection="strong")[0] < players)
+    """Arrows to a dead end are dropped, until every one that is left leads on."""
+    while not (onward := np.bincount(winners, minlength=players)[losers] > 0).all():
+        winners, losers = winners[onward], losers[onward]
+    return len(winners) > 0
 
 
 def strongest_circle(fit: Fit) -> Circle | None:
@@ -99,7 +98,7 @@ def strongest_circle(fit: Fit) -> Circle | None:
     )
     if last == len(order):
         return Circle((), (), 1.0)
-    graph = _graph(winners[:last], losers[:last], size)
+    graph = sparse.csr_array((np.ones(last), (winners[:last], losers[:last])), shape=(size, size))
     _, before = shortest_path(graph, indices=losers[last], return_predecessors=True)
     ring = [int(winners[last])]
     while ring[0] != losers[last]:

@@ -45,10 +45,10 @@ class Gaps(NamedTuple):
 def standard_errors(columns: Floats, chains: int) -> Floats:
     """Of each column's mean, where the rows are chains one after another; 0 chains means independent
     draws."""
-    from arviz_stats.base import array_stats
-
     if chains == 0 or len(columns) < 8 * chains:
         return np.asarray(columns.std(axis=0) / np.sqrt(len(columns)))
+    from arviz_stats.base import array_stats
+
     shaped = np.ascontiguousarray(columns.T).reshape(columns.shape[1], chains, -1)
     return np.asarray(np.nan_to_num(array_stats.mcse(shaped, method="mean")))
 

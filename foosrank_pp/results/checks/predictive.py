@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2
+from scipy.special import chdtrc
 
 from foosrank_pp.games.logs import Games, Log, Placings
 from foosrank_pp.games.wording import is_votes
@@ -134,7 +134,7 @@ def _day_ahead(fit: Fit, games: Games) -> tuple[pd.DataFrame, pd.DataFrame, list
     odd = judged.iloc[int(errors.abs().argmax())]
     bad = f"Favourites given {odd['forecast']:.0%} won {odd['observed']:.0%} of {odd['games']:,} games."
     good = "Favourites win about as often as forecast the day before."
-    return forecasts, bands, [_advice("forecast_bands", chi2.sf((errors**2).sum(), len(errors)), good, bad)]
+    return forecasts, bands, [_advice("forecast_bands", chdtrc(len(errors), (errors**2).sum()), good, bad)]
 
 
 def _circles(fit: Fit) -> list[Check]:

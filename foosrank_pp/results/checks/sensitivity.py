@@ -16,11 +16,11 @@ _PLAYERS = 20
 
 def prior_sensitivity(fit: Fit) -> list[Check]:
     """Reweight the draws as if the learned parameters' priors were a little stronger or weaker."""
-    from arviz_stats import psense
-
     learned = fit.specification.learned
     if not learned or fit.approximate:
         return []
+    from arviz_stats import psense
+
     posterior = fit.idata["posterior"].to_dataset()
     densities = {name: xr.apply_ufunc(prior.log_density, posterior[name]) for name, prior in learned.items()}
     best = np.argsort(-fit.draws("rating").mean(axis=0))[:_PLAYERS]
