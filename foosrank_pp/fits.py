@@ -9,19 +9,20 @@ import pandas as pd
 
 from foosrank_pp.games.logs import Log
 from foosrank_pp.games.wording import worded
-from foosrank_pp.model.model import Model
 from foosrank_pp.model.outcomes.base import Outcome
+from foosrank_pp.model.schema import with_code
 from foosrank_pp.model.terms.base import Term
 from foosrank_pp.model.terms.own import OwnTerm
-from foosrank_pp.results.checks.convergence import convergence_checks
+from foosrank_pp.results import saving
 from foosrank_pp.results.checks.verdict import Check
-from foosrank_pp.results.rating import Source, quick_fit
+from foosrank_pp.results.fit import Fit
+from foosrank_pp.results.storage import as_tree, interpreting, read_groups
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import PathLike, require_writable
 
 if TYPE_CHECKING:
     from foosrank_pp.chess.posterior import CompetenceFit
-    from foosrank_pp.results.fit import Fit
+    from foosrank_pp.results.rating import Source
 
 
 def check(fitted: "Fit | CompetenceFit", *, advice: bool = True) -> list[Check]:
@@ -30,9 +31,9 @@ def check(fitted: "Fit | CompetenceFit", *, advice: bool = True) -> list[Check]:
     from foosrank_pp.inference.mcmc.diagnostics import diagnose, monitored
     from foosrank_pp.results.checks.adequacy import adequacy
     from foosrank_pp.results.checks.agreement import against_results, agreement
+    from foosrank_pp.results.checks.convergence import convergence_checks
     from foosrank_pp.results.checks.predictive import predictive
     from foosrank_pp.results.checks.sensitivity import prior_sensitivity
-    from foosrank_pp.results.fit import Fit
 
     if not isinstance(fitted, Fit):
         from foosrank_pp.chess.checks import competence_checks
@@ -48,17 +49,14 @@ def check(fitted: "Fit | CompetenceFit", *, advice: bool = True) -> list[Check]:
     return [replace(check, message=worded(check.message, fitted.games)) for check in checks]
 
 
-def load_any(path: PathLike) -> "Fit | CompetenceFit":
-    from foosrank_pp.results import saving
-    from foosrank_pp.results.storage import interpreting, read_tree
-
-    tree, header = read_tree(path)
+def _load(path: PathLike, history: bool = True) -> "Fit | CompetenceFit":
+    groups, header = read_groups(path, history)
     with interpreting(path):
         if header["kind"] == saving.KIND:
-            return saving.from_saved(tree, header)
+            return Fit(**saving.saved_fields(groups, header))
         from foosrank_pp.chess.posterior import CompetenceFit
 
-        return CompetenceFit.from_saved(tree, header)
+        return CompetenceFit.from_saved(as_tree(groups), header)
 
 
 def load(
@@ -71,20 +69,19 @@ def load(
 ) -> Any:
     """A saved `Fit`, or a saved chess fit. Code is never saved: forecasts need any `terms`, `outcome` or
     `own_terms` again, and `build` needs `extend`."""
-    from foosrank_pp.model.schema import with_code
+    from foosrank_pp.model.model import Model
 
     given = Model(own_terms=own_terms, terms=terms, outcome=outcome)
     parts = [*given.listed("own_terms"), *given.listed("terms"), *filter(None, [outcome])]
     if not parts and extend is None:
-        return load_any(path)
+        return _load(path)
     fitted = load_ratings(path)
     return replace(fitted, specification=with_code(fitted.specification, parts, extend, path))
 
 
-def load_ratings(path: PathLike) -> "Fit":
-    from foosrank_pp.results.fit import Fit
-
-    if not isinstance(fitted := load_any(path), Fit):
+def load_ratings(path: PathLike, history: bool = True) -> Fit:
+    """Without `history` it loads sooner, and answers only from the log's last date on."""
+    if not isinstance(fitted := _load(path, history), Fit):
         raise InputError(
             f"{path} is a chess competence fit, which has no ratings. Give the --out of `foosrank fit`."
         )
@@ -101,7 +98,7 @@ def write_report(
     from foosrank_pp.chess.posterior import CompetenceFit
     from foosrank_pp.chess.report.page import write_chess
     from foosrank_pp.report.page import write_ratings
-    from foosrank_pp.results.fit import Fit
+    from foosrank_pp.results.rating import quick_fit
 
     require_writable(path, *([fit] if isinstance(fit, str | os.PathLike) else []), kind=".html")
     if isinstance(fit, Log | pd.DataFrame | str | os.PathLike):

@@ -10,7 +10,6 @@ import psutil
 import pytest
 
 import foosrank_pp as fr
-from foosrank_pp.cli import options
 from foosrank_pp.support import execution, machine
 from foosrank_pp.support.execution import Workers
 
@@ -134,4 +133,4 @@ def test_a_containers_limits_are_followed(tmp_path, monkeypatch, membership, fil
     monkeypatch.setattr(machine, "_CGROUPS", tmp_path)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=10**9))
-    assert (options.workers(None, None).jobs, machine.free_memory()) == (cores, free)
+    assert (machine.available_cores(), machine.free_memory()) == (cores, free)

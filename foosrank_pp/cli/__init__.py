@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 
 from foosrank_pp.support.interrupts import exit_on_interrupt
@@ -17,6 +18,8 @@ def main() -> None:
     # again, and once more on leaving.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # The threads of BLAS would spin for a tenth of a second each as it loads, waiting for work.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     with exit_on_interrupt():
         # Every worker process imports this module again, and needs none of the commands.
         from foosrank_pp.cli.app import run

@@ -5,6 +5,7 @@ from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
+import lazy_loader
 import typer
 from typer.core import TyperCommand, TyperGroup
 
@@ -19,8 +20,8 @@ _COMMANDS = {
     "history": ("questions:history", "Show players' skill over time."),
     "predict": ("predicting:predict", "Forecast a game: chances, scores and a fair handicap."),
     "matchmake": ("questions:matchmake", "Pick the fairest teams from those present."),
-    "bracket": ("competitions:bracket", "Seed a knockout, with each side's chances."),
-    "season": ("competitions:season", "Forecast the final table from a fixture list."),
+    "bracket": ("predicting:bracket", "Seed a knockout, with each side's chances."),
+    "season": ("predicting:season", "Forecast the final table from a fixture list."),
     "report": ("reporting:report", "Write one web page that works offline and on a phone."),
     "compare": ("evaluating:compare", "Rank several models by cross-validation."),
     "backtest": ("evaluating:backtest", "Score day-ahead forecasts of the latest games."),
@@ -33,6 +34,11 @@ _COMMANDS = {
 
 @cache
 def _load(name: str) -> Any:
+    import numpy
+
+    # SciPy reads every attribute of NumPy, and so would load its Fortran compiler and its test tools.
+    for unused in {"f2py", "testing"} - vars(numpy).keys():
+        setattr(numpy, unused, lazy_loader.load(f"numpy.{unused}", suppress_warning=True))
     from foosrank_pp.cli.options import with_option_groups
 
     found, holder = resolve_name(f"foosrank_pp.cli.{_COMMANDS[name][0]}"), typer.Typer(add_completion=False)

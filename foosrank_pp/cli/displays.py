@@ -11,9 +11,8 @@ import typer
 from foosrank_pp.cli import output
 from foosrank_pp.cli.board import show_board, show_matrix
 from foosrank_pp.cli.output import Format
-from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.logs import Log
 from foosrank_pp.games.wording import is_votes, worded
-from foosrank_pp.report.words import bound
 from foosrank_pp.results.checks.verdict import Check, passed
 
 if TYPE_CHECKING:
@@ -36,34 +35,27 @@ PageEngine = Annotated[
     typer.Option(help="Exact, or approximate and quick (default: quick, if that passes its check)."),
 ]
 
-_HIGHEST_GOALS, _LEVELS_SHOWN = 10, 20
+_LEVELS_SHOWN = 20
 
 
 def percent(chance: float) -> str:
     return ">99.9%" if chance >= 0.9995 else "<0.1%" if chance < 0.0005 else f"{chance:.1%}"
 
 
-def score_unit(log: Log) -> str:
-    """Games that go to 11 or more are played for points."""
-    high = isinstance(log, Games) and np.median(np.maximum(log.score_a, log.score_b)) > _HIGHEST_GOALS
-    return "point" if high else "goal"
-
-
 def show_result(result: "Result", board: pd.DataFrame, form: Format, head: dict[str, Any]) -> bool:
     """Write a leaderboard. True means that it went out as a table, to which more may be added."""
-    notes, warnings = (
-        [worded(text, result.games) for text in own] for own in (result.notes, result.warnings)
-    )
+    notes = [worded(note, result.games) for note in result.notes]
+    warnings = [worded(warning, result.games) for warning in result.warnings]
     output.tell(*notes)
     output.warn(*warnings)
-    texts = {"games": result.games.total_games, "warnings": warnings, "notes": notes}
-    better = pd.DataFrame.from_dict(board.attrs.get("better", {}), orient="index")
-    rows = board.join(better.add_prefix("better than "), on="player") if len(better) else board
-    if output.show_data(
-        form,
-        rows,
-        head | texts | {"players": board} | ({"better": board.attrs["better"]} if len(better) else {}),
-    ):
+    head = head | {"games": result.games.total_games, "warnings": warnings, "notes": notes, "players": board}
+    better, rows = pd.DataFrame.from_dict(board.attrs.get("better", {}), orient="index"), board
+    if len(better):
+        head["better"], rows = (
+            board.attrs["better"],
+            board.join(better.add_prefix("better than "), on="player"),
+        )
+    if output.show_data(form, rows, head):
         return False
     show_board(board, digits=2 * (result.specification.scale == "logit"), votes=is_votes(result.games))
     if len(better):
@@ -72,28 +64,21 @@ def show_result(result: "Result", board: pd.DataFrame, form: Format, head: dict[
 
 
 def _digits(sd: float) -> int:
-    return (
-        0 if sd >= 10 else 1 if sd >= 0.5 else 2 if sd >= 0.02 or sd == 0 else 1 - int(np.floor(np.log10(sd)))
-    )
+    if sd == 0 or sd >= 0.02:
+        return 0 if sd >= 10 else 1 if sd >= 0.5 else 2
+    return 1 - int(np.floor(np.log10(sd)))
 
 
-def _show_terms(terms: dict[str, pd.DataFrame], log: Log) -> None:
-    for name, table in terms.items():
-        if len(table) > 1:
-            long, figure = len(table) > _LEVELS_SHOWN, f".{_digits(table['sd'].median())}f"
-            output.say(
-                f"\n{name}: {worded(table.attrs['meaning'], log)}"
-                + f' (the clearest of {len(table):,}; `format="json"` has all)' * long
-            )
-            clearest = (
-                ((table["mean"] - table.attrs["neutral"]) / table["sd"]).abs().nlargest(_LEVELS_SHOWN).index
-            )
-            shown = table.loc[clearest].sort_values("mean", ascending=False) if long else table
-            repeated = ["level"] * ("player" in table and table["player"].equals(table["level"]))
-            shown = shown.drop(columns=["low", "high", *repeated]).rename(
-                columns={"mean": "estimate", "sd": "±", "player": worded("player", log)}
-            )
-            output.show_table(shown, dict.fromkeys(("estimate", "±"), figure))
+def _show_term(name: str, table: pd.DataFrame, log: Log) -> None:
+    heading, figure = f"\n{name}: {worded(table.attrs['meaning'], log)}", f".{_digits(table['sd'].median())}f"
+    hidden = ["low", "high"] + ["level"] * ("player" in table and table["player"].equals(table["level"]))
+    if len(table) > _LEVELS_SHOWN:
+        heading += f' (the clearest of {len(table):,}; `format="json"` has all)'
+        clarity = ((table["mean"] - table.attrs["neutral"]) / table["sd"]).abs()
+        table = table.loc[clarity.nlargest(_LEVELS_SHOWN).index].sort_values("mean", ascending=False)
+    output.say(heading)
+    names = {"mean": "estimate", "sd": "±", "player": worded("player", log)}
+    output.show_table(table.drop(columns=hidden).rename(columns=names), {"estimate": figure, "±": figure})
 
 
 def show_fit(fit: "Fit", board: pd.DataFrame, form: Format) -> None:
@@ -118,14 +103,12 @@ def show_fit(fit: "Fit", board: pd.DataFrame, form: Format) -> None:
     output.say()
     # A level's parameter is shown in its term's table.
     for name, row in parameters[~parameters.index.str.endswith("]")].iterrows():
-        digits = _digits(row["sd"])
-        estimate = (
-            f"{row['mean']:.{digits}f} ± {row['sd']:.{digits}f}"
-            if row["learned"]
-            else f"{row['mean']:g}, fixed"
-        )
+        mean, sd, digits = row["mean"], row["sd"], _digits(row["sd"])
+        estimate = f"{mean:.{digits}f} ± {sd:.{digits}f}" if row["learned"] else f"{mean:g}, fixed"
         output.say(f"{name}: {estimate} ({row['meaning']})")
-    _show_terms(terms, fit.games)
+    for name, table in terms.items():
+        if len(table) > 1:
+            _show_term(name, table, fit.games)
     if figures:
         output.say(
             f"{'Converged' if figures.ok else 'NOT converged'}: R-hat {figures.max_rhat:.3f}, "
@@ -138,6 +121,8 @@ def show_fit(fit: "Fit", board: pd.DataFrame, form: Format) -> None:
 
 def show_checks(checks: Sequence[Check], form: Format, more: dict[str, Any] | None = None) -> None:
     """Write the checks, and exit with the code for failure if any that counts has failed."""
+    from foosrank_pp.report.words import bound
+
     rows = {advice: [asdict(check) for check in checks if check.advice == advice] for advice in (False, True)}
     document = {"ok": passed(checks), "checks": rows[False], "advice": rows[True]} | (more or {})
     if not output.show_data(form, pd.DataFrame(rows[False] + rows[True]), document):

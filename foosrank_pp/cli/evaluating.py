@@ -37,34 +37,17 @@ def compare(
 
     Example: foosrank compare league.csv --models foosrank,foosrank:static,glicko
     """
-    games, where = log.read(), vars(workers(jobs, scheduler))
+    games, how = log.read(), settings.settings()
+    how |= {"seed": seed, "draws": draws, "chains": chains}
     with output.progress_display() as progress:
-        found = fr.compare(
-            games,
-            models,
-            seed=seed,
-            draws=draws,
-            chains=chains,
-            progress=progress,
-            **where,
-            **settings.settings(),
-        )
+        found = fr.compare(games, models, progress=progress, **workers(jobs, scheduler), **how)
     output.warn(*found.warnings)
-    document = {
-        "results": found.table,
-        "observation": found.observation,
-        "verdict": found.verdict,
-        "warnings": found.warnings,
-    }
-    if not output.show_data(form, found.table, document):
-        output.show_table(
-            found.table, dict.fromkeys(("elpd", "se", "elpd_diff", "diff_se"), ".1f") | {"weight": ".2f"}
-        )
-        output.say(
-            f"elpd is the log probability of each game's {found.observation} given all other games; "
-            "higher is better."
-        )
-        output.say(found.verdict)
+    remarks = {"observation": found.observation, "verdict": found.verdict, "warnings": found.warnings}
+    if not output.show_data(form, found.table, {"results": found.table} | remarks):
+        formats = dict.fromkeys(("elpd", "se", "elpd_diff", "diff_se"), ".1f") | {"weight": ".2f"}
+        output.show_table(found.table, formats)
+        meaning = f"the log probability of each game's {found.observation} given all other games"
+        output.say(f"elpd is {meaning}; higher is better.\n{found.verdict}")
     if not found.table["converged"].all():
         raise typer.Exit(output.CHECK_FAILED)
 
@@ -99,52 +82,35 @@ def backtest(
     Example: foosrank backtest league.csv --plot calibration.png
     """
     require_plot(plot, *log.logs)
-    games = log.read()
+    games, how = log.read(), settings.settings()
+    how |= {"seed": seed, "draws": draws, "chains": chains}
     # On a small log, starting processes would take longer than the work.
-    where = vars(workers(jobs or (1 if len(games) < 10_000 and engine == "filter" else None), scheduler))
+    small = len(games) < 10_000 and engine == "filter"
+    how |= workers(jobs or (1 if small else None), scheduler) | {"engine": engine}
+    day_or_share = float(cut) if re.fullmatch(r"\d*\.?\d+", cut) else cut
     with output.progress_display() as progress:
-        found = fr.backtest(
-            games,
-            models,
-            cut=float(cut) if re.fullmatch(r"\d*\.?\d+", cut) else cut,
-            against=against or (),
-            engine=engine,
-            seed=seed,
-            draws=draws,
-            chains=chains,
-            progress=progress,
-            **where,
-            **settings.settings(),
-        )
+        found = fr.backtest(games, models, cut=day_or_share, against=against or (), progress=progress, **how)
     output.warn(*found.warnings)
     save_plot(plot, lambda: fr.plots.plot_backtest(found))
-    details = [
-        {"parameters": found.parameters[model], "calibration": found.calibration[model]}
-        for model in found.table["model"]
+    results = [
+        row | {"parameters": found.parameters[row["model"]], "calibration": found.calibration[row["model"]]}
+        for row in found.table.to_dict("records")
     ]
     document = {
-        name: getattr(found, name) for name in ("test_games", "first_day", "default", "refits", "warnings")
+        key: getattr(found, key) for key in ("test_games", "first_day", "default", "refits", "warnings")
     }
-    results = [row | more for row, more in zip(found.table.to_dict("records"), details, strict=True)]
     if output.show_data(form, found.table, document | {"results": results}):
         return
     standard = found.default if found.default in found.calibration else next(iter(found.calibration))
-    output.say(
-        f"{found.test_games:,} games from {found.first_day} on, each forecast the day before. Lower "
-        "loss is better."
-    )
-    formats = dict.fromkeys(("log_loss", "se", "brier", "paired_se", "score_log_loss"), ".4f") | {
-        "accuracy": ".1%",
-        f"vs {standard}": "+.4f",
-    }
+    output.say(f"{found.caption} Lower loss is better.")
+    formats = dict.fromkeys(("log_loss", "se", "brier", "paired_se", "score_log_loss"), ".4f")
+    formats |= {"accuracy": ".1%", f"vs {standard}": "+.4f"}
     output.show_table(found.table.rename(columns={"vs_default": f"vs {standard}"}), formats)
     output.say(f"\nHow often {standard}'s favourites won:")
     output.show_table(found.calibration[standard], dict.fromkeys(("forecast", "observed", "se"), ".1%"))
     if found.refits is not None:
         output.say("\nThe filter beside the full posterior:")
-        output.show_table(
-            found.refits, dict.fromkeys(("filter_log_loss", "mcmc_log_loss", "mean_gap"), ".4f")
-        )
+        output.show_table(found.refits, dict.fromkeys(found.refits.select_dtypes(float).columns, ".4f"))
 
 
 def calibrate(
@@ -162,10 +128,8 @@ def calibrate(
     Example: foosrank calibrate --model glicko --plot ranks.png
     """
     require_plot(plot)
-    where = vars(workers(jobs, scheduler))
+    how = settings.settings() | workers(jobs, scheduler)
     with output.progress_display() as progress:
-        found = fr.calibrate(
-            model, simulations=simulations, seed=seed, progress=progress, **where, **settings.settings()
-        )
+        found = fr.calibrate(model, simulations=simulations, seed=seed, progress=progress, **how)
     save_plot(plot, lambda: fr.plots.plot_ranks(found))
     show_checks(found.checks, form, {"model": found.model, "simulations": simulations, "seed": found.seed})

@@ -21,7 +21,6 @@ from foosrank_pp.support.files import TABLE_SUFFIXES, require_writable
 if TYPE_CHECKING:
     from foosrank_pp.league.league import League
     from foosrank_pp.results.checks.verdict import Check
-    from foosrank_pp.results.fit import Fit
 
 league_app = typer.Typer(no_args_is_help=True, help="Run a league week by week, with a rating to publish.")
 
@@ -29,7 +28,6 @@ _FILE = Path("league.toml")
 _SECONDS_BETWEEN_LOOKS = 2
 
 LeagueFile = Annotated[Path, typer.Argument(metavar="[league.toml]", help="The league's file.")]
-FitOrLeague = Annotated[Path, typer.Argument(metavar="FIT.nc", help="A saved fit, or a league.toml.")]
 Until = Annotated[
     str | None, typer.Option(help="As of this day (default: the log's last).", metavar="YYYY-MM-DD")
 ]
@@ -52,17 +50,6 @@ def _open(path: Path) -> "League":
     league = League(path)
     output.warn(*league.warnings)
     return league
-
-
-def open_ratings(path: Path) -> "Fit":
-    """A saved fit, or the fit behind a league's odds."""
-    from foosrank_pp.fits import load_ratings
-
-    if path.suffix.lower() != ".toml":
-        return load_ratings(path)
-    league = _open(path)
-    with output.progress_display() as progress:
-        return league.fit(named=True, progress=progress)
 
 
 def _open_for(words: list[str]) -> tuple["League", list[str]]:

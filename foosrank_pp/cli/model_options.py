@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from foosrank_pp.cli.options import by_name
 from foosrank_pp.model.outcomes.built_in import MODELS
 from foosrank_pp.model.settings import Settings, about
 from foosrank_pp.support.errors import InputError
@@ -85,14 +86,3 @@ class ScaleOptions:
     scale: Annotated[
         Literal["points", "logit"] | None, panel_option("The board", "The unit of ratings and effects.")
     ] = None
-
-
-def by_name(options: list[str], flag: str, example: str) -> dict[str, str]:
-    """From the values of a repeated NAME=VALUE option."""
-    found: dict[str, str] = {}
-    for option in options:
-        name, equals, value = (part.strip() for part in option.partition("="))
-        if not (name and equals) or name in found:
-            raise InputError(f"{flag} takes each NAME=VALUE once, as in {example}; not {option!r}.")
-        found[name] = value
-    return found

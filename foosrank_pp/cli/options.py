@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from foosrank_pp.cli.output import Format
-from foosrank_pp.support.execution import Workers
+from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.machine import available_cores
 
 FormatOption = Annotated[Format, typer.Option("--format", help="How to write the result.")]
@@ -26,8 +26,19 @@ Scheduler = Annotated[
 ]
 
 
-def workers(jobs: int | None, scheduler: str | None) -> Workers:
-    return Workers(jobs or available_cores(), scheduler)
+def workers(jobs: int | None, scheduler: str | None) -> dict[str, Any]:
+    return {"jobs": jobs or available_cores(), "scheduler": scheduler}
+
+
+def by_name(options: list[str], flag: str, example: str) -> dict[str, str]:
+    """From the values of a repeated NAME=VALUE option."""
+    found: dict[str, str] = {}
+    for option in options:
+        name, equals, value = (part.strip() for part in option.partition("="))
+        if not (name and equals) or name in found:
+            raise InputError(f"{flag} takes each NAME=VALUE once, as in {example}; not {option!r}.")
+        found[name] = value
+    return found
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -41,10 +52,9 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def regrouped(**values: Any) -> None:
-        built = {
-            name: group(**{key: values.pop(key) for key in members[name]}) for name, group in groups.items()
-        }
-        command(**values, **built)
+        for name, group in groups.items():
+            values[name] = group(**{key: values.pop(key) for key in members[name]})
+        command(**values)
 
     signature = inspect.Signature([p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in flat])
     regrouped.__signature__ = signature  # type: ignore[attr-defined]

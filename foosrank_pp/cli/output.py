@@ -7,13 +7,12 @@ import re
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from enum import StrEnum
 from typing import Any
 
 import pandas as pd
 from rich import box
-from rich import progress as bars
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -70,17 +69,12 @@ def show_table(
     """
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in frame:
-        numeric = pd.api.types.is_numeric_dtype(frame[column]) and not pd.api.types.is_bool_dtype(
-            frame[column]
-        )
+        numeric = frame[column].dtype.kind in "iuf"
         heading = Text(printable(str(column) if names else str(column).replace("_", " ")))
         table.add_column(heading, justify="right" if numeric or column in right else "left", overflow="fold")
-    specifications = [(formats or {}).get(str(column), "") for column in frame]
+    specs = [(formats or {}).get(str(column), "") for column in frame]
     for row in frame.itertuples(index=False):
-        cells = (
-            "" if pd.isna(cell) else format(cell, spec)
-            for cell, spec in zip(row, specifications, strict=True)
-        )
+        cells = ("" if pd.isna(cell) else format(cell, spec) for cell, spec in zip(row, specs, strict=True))
         table.add_row(*(Text(printable(cell).replace("\n", "\\n")) for cell in cells))
     # A pipe has no width, and folding its rows would break the tools that read them.
     Console(width=None if sys.stdout.isatty() else 1000).print(table)
@@ -133,18 +127,28 @@ def show_data(form: Format, frame: pd.DataFrame, document: Mapping[str, Any]) ->
     return form is not Format.table
 
 
+def show_answer(form: Format, frame: pd.DataFrame, document: Mapping[str, Any]) -> bool:
+    """`show_data` for a frame that brings its own notes and warnings."""
+    tell(*frame.attrs.get("notes", ()))
+    warn(*frame.attrs["warnings"])
+    return show_data(form, frame, {**document, "warnings": frame.attrs["warnings"]})
+
+
 @contextmanager
 def progress_display() -> Iterator[Progress]:
     """A live bar on a terminal; elsewhere a line now and then."""
-    console = Console(stderr=True)
-    columns = (
+    from rich import progress as bars
+
+    console, label = Console(stderr=True), bars.TextColumn("{task.description}", markup=False)
+    columns = bars.BarColumn(), bars.TaskProgressColumn(), bars.TimeRemainingColumn()
+    live = bars.Progress(
         bars.SpinnerColumn(),
-        bars.TextColumn("{task.description}", markup=False),
-        bars.BarColumn(),
-        bars.TaskProgressColumn(),
-        bars.TimeRemainingColumn(),
+        label,
+        *columns,
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
     )
-    live = bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     current, began, printed = "", 0.0, 0.0
 
     def report(stage: str, done: int = 0, total: int | None = None) -> None:
@@ -162,8 +166,5 @@ def progress_display() -> Iterator[Progress]:
             tell(f"{stage}: {done / total:.0%}, about {(now - began) * (total / done - 1):.0f} s left")
         live.update(live.task_ids[0], completed=done, total=total)
 
-    if live.disable:
+    with nullcontext() if live.disable else live:
         yield report
-    else:
-        with live:
-            yield report

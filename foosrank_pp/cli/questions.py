@@ -1,6 +1,6 @@
 """The commands that answer a league's questions from a saved fit."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -11,10 +11,9 @@ from foosrank_pp.cli.options import FitFile, FormatOption
 from foosrank_pp.cli.output import Format
 from foosrank_pp.fits import load_ratings
 from foosrank_pp.games.wording import worded
+from foosrank_pp.results.fit import Fit
+from foosrank_pp.results.forecasts.budget import next_comparisons
 from foosrank_pp.support.errors import InputError
-
-if TYPE_CHECKING:
-    from foosrank_pp.results.fit import Fit
 
 
 def standings(
@@ -29,14 +28,12 @@ def standings(
 
     Example: foosrank standings league.nc --as-of 2025-03-31 --hide-idle
     """
-    fit = load_ratings(path)
+    fit = load_ratings(path, history=as_of is not None)
     board = shown.board(fit, form, as_of=as_of)
     show_fit(fit, board, form)
     if form is Format.table:
         leaders = board.dropna(subset="p_best").nlargest(3, "p_best")
-        chances = ", ".join(
-            f"{name} {percent(p)}" for name, p in zip(leaders["player"], leaders["p_best"], strict=True)
-        )
+        chances = ", ".join(leaders["player"] + " " + leaders["p_best"].map(percent))
         output.say(f"Chance of being the best: {chances}.")
 
 
@@ -54,9 +51,7 @@ def history(
     show_history(load_ratings(path).history(*players or ()), form)
 
 
-def _show_plan(fit: "Fit", budget: int | None, top: int | None, form: Format) -> None:
-    from foosrank_pp.results.forecasts.budget import next_comparisons
-
+def _show_plan(fit: Fit, budget: int | None, top: int | None, form: Format) -> None:
     plan = next_comparisons(fit, budget)
     if not output.show_data(form, plan.iloc[:top], {"goal": "learn", "games": plan.iloc[:top]}):
         table = plan.assign(share=plan["p_a"] + plan["p_draw"] / 2)[["side_a", "side_b", "games", "share"]]
@@ -99,11 +94,11 @@ def matchmake(
     if not present:
         if goal != "learn" or team_size or everyone or newcomers:
             raise InputError("Name the players who are present, or give --goal learn alone to plan for all.")
-        _show_plan(load_ratings(path), budget, top, form)
+        _show_plan(load_ratings(path, history=False), budget, top, form)
         return
     if budget:
         raise InputError("--budget plans for all players. Leave out the names, and give --goal learn.")
-    games = load_ratings(path).matchmake(
+    games = load_ratings(path, history=False).matchmake(
         present, team_size=team_size, goal=goal, top=top or 5, newcomers=newcomers, everyone=everyone
     )
     if not output.show_data(form, games, {"goal": goal, "games": games}):

@@ -11,12 +11,12 @@ from scipy import sparse
 from foosrank_pp.games.logs import Games, Placings
 from foosrank_pp.inference import plackett_luce
 from foosrank_pp.inference.observations import ARGUMENTS, FACTOR, LINEAR, POWER, PRECISION, each_game
-from foosrank_pp.inference.online.fields import require_manageable, symmetric_root
+from foosrank_pp.inference.online.fields import require_manageable
 from foosrank_pp.inference.predictors import sharpness
 from foosrank_pp.model.design import Design, row_count
 from foosrank_pp.model.parameters import Values
 from foosrank_pp.model.terms.base import Measurement, Sharpness
-from foosrank_pp.support.arrays import Floats, Integers
+from foosrank_pp.support.arrays import Floats, Integers, symmetric_root
 
 
 @dataclass(frozen=True, eq=False)

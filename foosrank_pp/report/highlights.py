@@ -51,7 +51,7 @@ def upsets(fit: Fit, forecasts: pd.DataFrame, most: int) -> tuple[pd.DataFrame, 
 
 
 def _with_hindsight(fit: Fit, games: Games) -> pd.DataFrame:
-    leads = np.array([lead for lead, _ in fit.strengths(_HINDSIGHT_DRAWS)])
+    leads = np.array([draw.difference for draw in fit.replayed(_HINDSIGHT_DRAWS)])
     outcome, ending = fit.specification.outcome, fit.specification.outcome.ending(games)
     values = {str(name): float(mean) for name, mean in fit.parameters()["mean"].items()}
     p_a, _, p_b = outcome.forecast(leads.mean(axis=0), leads.var(axis=0), values, ending)
@@ -82,7 +82,7 @@ def _event_upsets(fit: Fit, log: Placings, most: int) -> pd.DataFrame:
     """Here `beaten` is the favourite, and `detail` the event."""
     starts, event = log.event_starts[:-1], row_of_item(log.event_starts)
     draws = []
-    for strength, _ in fit.strengths(_HINDSIGHT_DRAWS):
+    for _, strength, _, _ in fit.replayed(_HINDSIGHT_DRAWS):
         worth = np.exp((strength - np.maximum.reduceat(strength, starts)[event]) * math.log(10) / ELO_POINTS)
         draws.append(worth / np.add.reduceat(worth, starts)[event])
     chance = np.mean(draws, axis=0)

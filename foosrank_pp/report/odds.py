@@ -19,7 +19,7 @@ from foosrank_pp.games.logs import Games, Log
 from foosrank_pp.games.scale import ELO_POINTS
 from foosrank_pp.report.page_data import numbers
 from foosrank_pp.results.fit import Fit
-from foosrank_pp.results.forecasts.parts import Condition, Offsets, Parts
+from foosrank_pp.results.forecasts.parts import Condition, KeyedDraws, Parts
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.threads import single_threaded
 
@@ -106,7 +106,7 @@ def odds_data(fit: Fit, board: pd.DataFrame, shift: float) -> dict[str, Any]:
     }
 
 
-def _offsets(offsets: Offsets, items: _Items, row_of: dict[str, int]) -> dict[str, Any]:
+def _offsets(offsets: KeyedDraws, items: _Items, row_of: dict[str, int]) -> dict[str, Any]:
     """Keyed by a row and a level, or by the two rows of a partnership."""
     keys, columns = list[tuple[int, Any]](), []
     for column, (player, other) in enumerate(offsets.labels):

@@ -1,18 +1,17 @@
-"""What a result believes of every chain, on any day."""
+"""What any result holds, and what it believes of every chain on any day."""
 
 import datetime
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
-from foosrank_pp.games.groups import group_of_player
+from foosrank_pp.games.groups import group_of_player, separate_groups_warning
 from foosrank_pp.games.logs import Log
 from foosrank_pp.games.reading import name_key
 from foosrank_pp.games.reading.table import cell_text
@@ -22,7 +21,6 @@ from foosrank_pp.games.timeline import Label, Steps, period_start
 from foosrank_pp.inference.predictors import transition, trend
 from foosrank_pp.model.design import Design, Loadings, loadings
 from foosrank_pp.model.specification import Specification
-from foosrank_pp.results.leaderboard import on_scale
 from foosrank_pp.results.questions import Date, Team, as_date, members_of, unknown_player
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
@@ -43,6 +41,10 @@ def as_columns(values: dict[str, Any]) -> dict[str, Any]:
 class Beliefs(ABC):
     games: Log
     specification: Specification
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+    failures: tuple[str, ...] = ()
+    """The message of each check that it failed as it was made."""
 
     @property
     @abstractmethod
@@ -60,12 +62,20 @@ class Beliefs(ABC):
     def past(self, wanted: Wanted, day: int) -> Belief:
         """`state` on a day before the log's last period."""
 
+    @property
+    def conditions(self) -> list[str]:
+        """The columns that a forecast needs to be given."""
+        terms, own_terms = self.specification.terms, self.specification.own_terms
+        used = [term.column for term in terms if term.in_forecasts]
+        used += [given.partition("=")[0].strip() for term in own_terms for given in term.columns]
+        return [name for name in self.specification.headers if name in used]
+
     def is_past(self, day: int) -> bool:
         period, last = self.specification.period, self.games.days[-1:]
         moves = any(len(chain.timeline) > len(chain.timeline.labels) for chain in self.design.chains)
         return bool(moves and day < period_start(last, period)[0])
 
-    def keys(self, chain: int, labels: Sequence[Label]) -> Integers:
+    def key_numbers(self, chain: int, labels: Sequence[Label]) -> Integers:
         """-1 for one that the log has not seen."""
         return np.array([self._known[chain].get(label, -1) for label in labels], np.int64)
 
@@ -77,7 +87,7 @@ class Beliefs(ABC):
 
     def _steps(self, chain: int, labels: Sequence[Label], day: int) -> Steps:
         """From the log's last period to this day's."""
-        design, keys, last = self.design, self.keys(chain, labels), int(self.games.days[-1])
+        design, keys, last = self.design, self.key_numbers(chain, labels), int(self.games.days[-1])
         line, day = design.chains[chain].timeline, max(day, last)
         period = design.period_of(design.chains[chain].term)
         known, gap = keys >= 0, np.ptp(period_start(np.array([last, day]), period))
@@ -94,13 +104,10 @@ class Beliefs(ABC):
 
     def _trend(self, steps: Steps, day: int) -> Floats:
         """What the effects add to these players' skill. An absence runs from their last game."""
-        line, keys, specification = self.design.skill, self.keys(0, steps.labels), self.specification
+        line, keys, specification = self.design.skill, self.key_numbers(0, steps.labels), self.specification
         now, ahead = line.current[keys], steps.gap > 0
-        away = (
-            line.day[now]
-            + steps.gap
-            - period_start(self.games.days[self.games.last_game[keys]], specification.period)
-        )
+        last_played = period_start(self.games.days[self.games.last_game[keys]], specification.period)
+        away = line.day[now] + steps.gap - last_played
         stands = ~ahead & ~steps.is_first
         then = replace(
             steps,
@@ -120,18 +127,18 @@ class Beliefs(ABC):
             steps, first = self._steps(chain, labels, day), sum(shift.shape[-1] for shift in shifts)
             shifts.append(np.zeros(len(labels)) if chain else NEWCOMER_RATING + self._trend(steps, day))
             for part in [chain] if chain else in_skill:
-                parts.append((part, np.maximum(self.keys(part, labels), 0)))
+                parts.append((part, np.maximum(self.key_numbers(part, labels), 0)))
                 places.append(first + np.arange(len(labels)))
                 moves.append(transition(chains[part].term, steps, values))
         present, noise = self.present(parts)
         kept, added = (side_by_side(part, len(present)) for part in zip(*moves, strict=True))
         noise = noise * np.outer(kept.mean(axis=0), kept.mean(axis=0)) + np.diag(added.mean(axis=0))
         summing = sparse.csr_array((np.ones(len(noise)), (np.concatenate(places), np.arange(len(noise)))))
-        return side_by_side(shifts, len(present)) + (summing @ (kept * present).T).T, summing @ (
-            summing @ noise
-        ).T
+        draws = side_by_side(shifts, len(present)) + (summing @ (kept * present).T).T
+        return draws, summing @ (summing @ noise).T
 
-    def day(self, date: Date | None) -> int:
+    def day(self, date: Date | None = None) -> int:
+        """In days from 1970; by default the log's last."""
         if date is None:
             return int(self.games.days[-1])
         if self.games.times is None:
@@ -159,7 +166,8 @@ class Beliefs(ABC):
         return self.state([(0, [(name,) for name in names])], day)
 
     @cached_property
-    def _by_key(self) -> dict[str, str]:
+    def spellings(self) -> dict[str, str]:
+        """Each player's name, by its `name_key`."""
         return {name_key(name): name for name in self.games.players}
 
     @cached_property
@@ -167,12 +175,12 @@ class Beliefs(ABC):
         """Those with a starting rating, whether or not they have played."""
         return {name_key(name): name for name in self.specification.walk.start_sds}
 
-    def name(self, name: str, newcomers: bool | None = None) -> str:
+    def player(self, name: str, newcomers: bool | None = None) -> str:
         """As the log spells it. `newcomers` is None where the question has no use for them."""
         key = name_key(name := cell_text(name))
-        if key in self._by_key or (newcomers and key):
-            return self._by_key.get(key) or self._started.get(key, key)
-        raise unknown_player(name, self._by_key, newcomers is not None)
+        if key in self.spellings or (newcomers and key):
+            return self.spellings.get(key) or self._started.get(key, key)
+        raise unknown_player(name, self.spellings, newcomers is not None)
 
     def sides(self, teams: Sequence[Team], newcomers: bool | None = None) -> list[list[str]]:
         named = [members_of(team, self.games.players) for team in teams]
@@ -181,26 +189,19 @@ class Beliefs(ABC):
         counts = Counter(name_key(name) for side in named for name in side)
         if twice := [name for side in named for name in side if counts[name_key(name)] > 1]:
             raise InputError(f"{twice[0]} is named twice. A player can take only one place in a game.")
-        return [[self.name(name, newcomers) for name in side] for side in named]
+        return [[self.player(name, newcomers) for name in side] for side in named]
+
+    def never_met(self, meetings: Iterable[Iterable[str]]) -> tuple[str, ...]:
+        """The warning about groups that never met, if the players of any of these meetings span them."""
+        spans = ({self._group[name] for name in names if name in self._group} for names in meetings)
+        if all(len(groups) < 2 for groups in spans):
+            return ()
+        return (separate_groups_warning(self.games, self.specification.walk.rated) or "",)
 
     @cached_property
-    def groups(self) -> Integers:
-        return group_of_player(self.games, self.specification.walk.rated)
-
-    def nodes_of(self, players: Sequence[str]) -> Integers:
-        """Of these players, or of all."""
-        keys = self.design.skill.key
-        return np.flatnonzero(
-            np.isin(keys, self.keys(0, [(self.name(name),) for name in players])) | (not players)
-        )
-
-    def history_frame(self, owners: Integers, days: Integers, columns: dict[str, Floats]) -> pd.DataFrame:
-        dates = pd.NaT if self.games.times is None else days.astype("datetime64[D]")
-        frame = pd.DataFrame(
-            {"player": np.array(self.games.players, object)[owners], "date": dates}
-            | on_scale(columns, self.specification)
-        )
-        return frame.iloc[np.lexsort((days, owners))].reset_index(drop=True)
+    def _group(self) -> dict[str, int]:
+        labels = group_of_player(self.games, self.specification.walk.rated)
+        return dict(zip(self.games.players, labels.tolist(), strict=True))
 
 
 def side_by_side(parts: Sequence[Floats], draws: int) -> Floats:

@@ -13,8 +13,8 @@ from foosrank_pp.inference.work import Work, arranged, count_unknowns, learn_set
 from foosrank_pp.model.design import Design
 from foosrank_pp.model.planning import Plan
 from foosrank_pp.model.specification import Specification
-from foosrank_pp.results import trees
 from foosrank_pp.results.fit import Fit
+from foosrank_pp.results.storage import as_groups
 from foosrank_pp.support import memory
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.progress import Progress, silent
@@ -66,14 +66,13 @@ def fit(plan: Plan, engine: Engine, progress: Progress = silent) -> Fit:
     )
     run = run_mcmc if engine.name == "mcmc" else _laplace
     specification, tree, diagnostics, settings = run(ordered, work)
-    design = Design(plan.log, specification)
     return Fit(
         games=plan.log,
         specification=specification,
         notes=tuple(work.notes),
         warnings=plan.warnings,
         failures=plan.failures,
-        idata=trees.completed(trees.labelled(tree, design), design),
+        stored=as_groups(tree),
         engine=engine.name,
         seed=engine.seed,
         diagnostics=diagnostics,

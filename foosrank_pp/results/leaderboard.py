@@ -1,5 +1,7 @@
 """The leaderboard, from draws of everyone's skill."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -13,6 +15,7 @@ IDLE_DAYS = 180
 FEW_GAMES = 10
 FEW_EVENTS = 4
 TAILS = ((1 - INTERVAL) / 2, (1 + INTERVAL) / 2)
+_FIGURES = ("rating", "sd", "relative", "relative_sd", "low", "high")
 
 
 def anchor_weights(log: Log, anchor: str | None) -> Floats:
@@ -26,26 +29,18 @@ def anchor_weights(log: Log, anchor: str | None) -> Floats:
     return np.array([player == anchor for player in log.players], float)
 
 
-def summarise(draws: Floats, anchor: Floats, pinned: bool = False) -> dict[str, Floats]:
-    """Results never fix the league's overall level, so `low` and `high` leave its uncertainty out, unless
-    fixed ratings have `pinned` it."""
+def summarise(draws: Floats, anchor: Floats, pinned: bool = False) -> Sequence[Floats]:
+    """A board's figures. Results never fix the league's overall level, so `low` and `high` leave its
+    uncertainty out, unless fixed ratings have `pinned` it."""
     relative = draws - draws.mean(axis=1, keepdims=True, dtype=float)
     if anchor.any():
         draws = relative - (relative @ anchor)[:, None] + NEWCOMER_RATING
     rating = draws.mean(axis=0, dtype=float)
-    low, high = (
-        np.quantile(draws, TAILS, axis=0)
-        if anchor.any() or pinned
-        else np.quantile(relative, TAILS, axis=0) + rating.mean()
-    )
-    return {
-        "rating": rating,
-        "sd": draws.std(axis=0, dtype=float),
-        "relative": rating - rating.mean(),
-        "relative_sd": relative.std(axis=0),
-        "low": low,
-        "high": high,
-    }
+    if anchor.any() or pinned:
+        low, high = np.quantile(draws, TAILS, axis=0)
+    else:
+        low, high = np.quantile(relative, TAILS, axis=0) + rating.mean()
+    return rating, draws.std(axis=0, dtype=float), rating - rating.mean(), relative.std(axis=0), low, high
 
 
 def on_scale(columns: dict[str, Floats], shown: Specification) -> dict[str, Floats]:
@@ -58,9 +53,16 @@ def on_scale(columns: dict[str, Floats], shown: Specification) -> dict[str, Floa
 
 
 def board(
-    log: Log, today: int, summary: dict[str, Floats], draws: Floats, min_games: int, hide_idle: bool
+    log: Log,
+    today: int,
+    view: Specification,
+    figures: Sequence[Floats],
+    draws: Floats,
+    min_games: int,
+    hide_idle: bool,
 ) -> pd.DataFrame:
     """Best first. Ranks are among the players shown."""
+    summary = on_scale(dict(zip(_FIGURES, figures, strict=True)), view)
     last_day = log.days[log.last_game]
     idle = today - last_day > IDLE_DAYS
     shown: Integers = np.flatnonzero((log.games_played >= min_games) & ~(idle & hide_idle))

@@ -1,6 +1,5 @@
 """Fit, rate and simulate."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
@@ -15,7 +14,7 @@ from foosrank_pp.model.outcomes.base import Outcome
 from foosrank_pp.model.settings import takes_settings
 from foosrank_pp.results.checks.convergence import convergence_checks
 from foosrank_pp.results.checks.verdict import passed
-from foosrank_pp.support.errors import ConvergenceWarning, near_matches
+from foosrank_pp.support.errors import near_matches
 from foosrank_pp.support.examples import example_path
 from foosrank_pp.support.files import PathLike
 from foosrank_pp.support.progress import Progress, silent
@@ -94,13 +93,7 @@ def fit(
     fitted = engines.fit(choose(as_model(model, settings), as_log(games)), how, progress)
     progress("Checking the answer")
     checks = (convergence_checks(fitted.diagnostics) if fitted.diagnostics else []) + adequacy(fitted)
-    return _with_failures(fitted, [check.message for check in checks if not check.ok])
-
-
-def _with_failures[Found: "Fit | Ratings"](result: Found, more: Sequence[str] = ()) -> Found:
-    if failures := (*result.failures, *more):
-        warnings.warn(" ".join(failures), ConvergenceWarning, stacklevel=3)
-    return replace(result, failures=failures, warnings=result.warnings + failures)
+    return fitted.judged_by(checks)
 
 
 @takes_settings
@@ -119,7 +112,7 @@ def rate(
     tuning = Tuning(**taken(settings, Tuning))
     ratings = online.rate(as_log(games), method, as_model(model, settings), tuning)
     checks = within_priors(ratings.specification, ratings.parameters) if ratings.method == "joint" else []
-    return _with_failures(ratings, [check.message for check in checks if not check.ok])
+    return ratings.judged_by(checks)
 
 
 @takes_settings

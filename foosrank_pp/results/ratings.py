@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,8 @@ from foosrank_pp.games.scale import NEWCOMER_RATING, THURSTONE_BETA
 from foosrank_pp.inference.classical.methods import Tuning, trueskill_noise
 from foosrank_pp.inference.online.state import Filtered
 from foosrank_pp.model.design import Design, Loadings
-from foosrank_pp.results.beliefs import Belief, Beliefs, Wanted
-from foosrank_pp.results.leaderboard import TAILS, anchor_weights, board, on_scale
+from foosrank_pp.results.beliefs import Belief, Wanted
+from foosrank_pp.results.leaderboard import TAILS, anchor_weights, board
 from foosrank_pp.results.result import Result
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
@@ -25,23 +24,30 @@ _CELLS_FOR_RANKS = 4_000_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class OnlineBeliefs(Beliefs):
-    """A Gaussian over the present, read as the named method reads it."""
+class Ratings(Result):
+    """Ratings that were updated game by game: a Gaussian over the present, read as its method reads it."""
 
     method: str
     parameters: dict[str, float]
-    filtered: Filtered
+    """The settings used, whether given, learned or customary."""
+    _filtered: Filtered
+
+    def __repr__(self) -> str:
+        size = f"{self.games.total_games:,} games, {len(self.games.players):,} players"
+        return f"<Ratings by {self.method}: {size}>"
 
     @property
     def design(self) -> Design:
-        return self.filtered.schedule.design
+        return self._filtered.schedule.design
 
     def values(self, day: int) -> dict[str, Any]:
         return self.parameters
 
     def present(self, parts: Sequence[tuple[int, Integers]]) -> Belief:
-        components = np.concatenate([self.filtered.schedule.components[chain][keys] for chain, keys in parts])
-        return self.filtered.mean[None, components], self.filtered.covariance_of(components)
+        components = np.concatenate(
+            [self._filtered.schedule.components[chain][keys] for chain, keys in parts]
+        )
+        return self._filtered.mean[None, components], self._filtered.covariance_of(components)
 
     def is_past(self, day: int) -> bool:
         return bool(day < self.games.days[-1])
@@ -52,10 +58,8 @@ class OnlineBeliefs(Beliefs):
     def state(self, wanted: Wanted, day: int) -> Belief:
         means, noise = super().state(wanted, day)
         # In Glicko, no deviation exceeds a newcomer's.
-        return means, np.minimum(noise, self.parameters["spread"] ** 2) if self.method in (
-            "glicko",
-            "glicko2",
-        ) else noise
+        cap = self.parameters["spread"] ** 2 if self.method in ("glicko", "glicko2") else np.inf
+        return means, np.minimum(noise, cap)
 
     def playing_state(self, wanted: Wanted, day: int) -> Belief:
         # Elo forecasts from its ratings alone; its error estimate is no part of the method.
@@ -65,10 +69,8 @@ class OnlineBeliefs(Beliefs):
     def _trueskill(self, fixtures: Log) -> tuple[Floats, Floats]:
         """TrueSkill sums its sides and has noise of its own. With each game's scale and draw margin, it is
         Thurstone's outcome."""
-        players, tuning = (
-            np.bincount(fixtures.game_of_member).astype(float),
-            Tuning(beta=self.parameters["beta"]),
-        )
+        players = np.bincount(fixtures.game_of_member).astype(float)
+        tuning = Tuning(beta=self.parameters["beta"])
         noise, margin = trueskill_noise(players, tuning, self.parameters["draw_probability"])
         return THURSTONE_BETA / noise, THURSTONE_BETA / noise * margin
 
@@ -76,42 +78,13 @@ class OnlineBeliefs(Beliefs):
         uses = super().loadings(fixtures, chain)
         if self.method != "trueskill":
             return uses
-        return uses._replace(
-            weight=np.sign(uses.weight) * self._trueskill(fixtures)[0][fixtures.game_of_member]
-        )
+        scale = self._trueskill(fixtures)[0][fixtures.game_of_member]
+        return uses._replace(weight=np.sign(uses.weight) * scale)
 
     def outcome_values(self, fixtures: Log, day: int) -> dict[str, Any]:
-        return (
-            {"draw_margin": self._trueskill(fixtures)[1]}
-            if self.method == "trueskill"
-            else super().outcome_values(fixtures, day)
-        )
-
-
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Ratings(Result):
-    """Ratings that were updated game by game, so that each rests only on the games before it."""
-
-    method: str
-    parameters: dict[str, float]
-    """The settings used, whether given, learned or customary."""
-    _filtered: Filtered
-
-    def __repr__(self) -> str:
-        return (
-            f"<Ratings by {self.method}: {self.games.total_games:,} games, {len(self.games.players):,} "
-            "players>"
-        )
-
-    @cached_property
-    def beliefs(self) -> OnlineBeliefs:
-        return OnlineBeliefs(
-            games=self.games,
-            specification=self.specification,
-            method=self.method,
-            parameters=self.parameters,
-            filtered=self._filtered,
-        )
+        if self.method == "trueskill":
+            return {"draw_margin": self._trueskill(fixtures)[1]}
+        return super().outcome_values(fixtures, day)
 
     @property
     def _rating(self) -> Floats:
@@ -127,28 +100,13 @@ class Ratings(Result):
         relative_sd = self._sds_from(anchor_weights(self.games, "league"))
         sd, shown = self._sds_from(anchor), rating - anchor @ (rating - NEWCOMER_RATING)
         reach = _HALF_WIDTH * (sd if anchor.any() or self._is_pinned else relative_sd)
-        noise = np.random.default_rng(0).standard_normal(
-            (np.clip(_CELLS_FOR_RANKS // len(rating), 40, 4000), len(rating))
-        )
+        count = np.clip(_CELLS_FOR_RANKS // len(rating), 40, 4000)
+        noise = np.random.default_rng(0).standard_normal((count, len(rating)))
         draws = rating + noise * np.sqrt(variance)
         values, vectors = np.linalg.eigh(self._filtered.covariance)
         draws[:, tracked] = rating[tracked] + noise[:, tracked] @ (vectors * np.sqrt(np.maximum(values, 0))).T
-        summary = {
-            "rating": shown,
-            "sd": sd,
-            "relative": rating - rating.mean(),
-            "relative_sd": relative_sd,
-            "low": shown - reach,
-            "high": shown + reach,
-        }
-        return board(
-            self.games,
-            self.beliefs.day(None),
-            on_scale(summary, self.specification),
-            draws,
-            min_games,
-            hide_idle,
-        )
+        figures = shown, sd, rating - rating.mean(), relative_sd, shown - reach, shown + reach
+        return board(self.games, self.day(), self.specification, figures, draws, min_games, hide_idle)
 
     def _sds_from(self, weights: Floats) -> Floats:
         """Of each player's lead over a weighted sum of all."""
@@ -158,17 +116,11 @@ class Ratings(Result):
 
     def history(self, *players: str) -> pd.DataFrame:
         """Each player's rating after their last game of each period, and on the log's last date."""
-        line, trace, nodes = self.beliefs.design.skill, self._filtered.trace, self.beliefs.nodes_of(players)
+        line, trace, nodes = self.design.skill, self._filtered.trace, self._nodes_of(players)
         stop = np.zeros(len(line), np.int64)
         np.maximum.at(stop, self._filtered.schedule.stops, np.arange(len(trace.mean)))
-        origin = NEWCOMER_RATING - anchor_weights(self.games, self.specification.anchor) @ (
-            self._rating - NEWCOMER_RATING
-        )
-        rating, sd = origin + trace.mean[stop[nodes]], np.sqrt(trace.variance[stop[nodes]])
-        columns = {
-            "rating": rating,
-            "sd": sd,
-            "low": rating - _HALF_WIDTH * sd,
-            "high": rating + _HALF_WIDTH * sd,
-        }
-        return self.beliefs.history_frame(line.key[nodes], line.day[nodes], columns)
+        anchor = anchor_weights(self.games, self.specification.anchor)
+        rating = NEWCOMER_RATING - anchor @ (self._rating - NEWCOMER_RATING) + trace.mean[stop[nodes]]
+        sd = np.sqrt(trace.variance[stop[nodes]])
+        figures = rating, sd, rating - _HALF_WIDTH * sd, rating + _HALF_WIDTH * sd
+        return self._history_table(nodes, line.day[nodes], figures)

@@ -1,46 +1,32 @@
 """The questions that any set of ratings can answer, whether it came from a fit or an online update."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import wraps
-from typing import Any, Concatenate, Self
+import warnings
+from abc import abstractmethod
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
-from foosrank_pp.games.logs import Log
-from foosrank_pp.model.inputs import anchor_in
-from foosrank_pp.model.model import Model
-from foosrank_pp.model.specification import Scale, Specification
+from foosrank_pp.model.specification import Scale
 from foosrank_pp.results.beliefs import Beliefs
-from foosrank_pp.results.forecasts import competitions, line_ups, predicting
-from foosrank_pp.results.forecasts.fixtures import conditions
+from foosrank_pp.results.checks.verdict import Check
+from foosrank_pp.results.forecasts import brackets, matchmaking, predicting, seasons
+from foosrank_pp.results.leaderboard import on_scale
+from foosrank_pp.support.arrays import Floats, Integers
+from foosrank_pp.support.errors import ConvergenceWarning
 
 
-def _asked[**Arguments, Answer](
-    question: Callable[Concatenate[Beliefs, Arguments], Answer],
-) -> Callable[Concatenate["Result", Arguments], Answer]:
-    """A function of beliefs, as a method of the result that holds them."""
-
-    @wraps(question)
-    def method(result: "Result", /, *arguments: Arguments.args, **named: Arguments.kwargs) -> Answer:
-        return question(result.beliefs, *arguments, **named)
-
-    return method
-
-
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Result(ABC):
-    games: Log
-    specification: Specification
-    notes: tuple[str, ...]
-    warnings: tuple[str, ...]
-    failures: tuple[str, ...] = ()
-    """The message of each check that it failed as it was made."""
-
-    @property
-    @abstractmethod
-    def beliefs(self) -> Beliefs: ...
+class Result(Beliefs):
+    predict = predicting.predict
+    forecast = predicting.forecast
+    predict_places = predicting.predict_places
+    chance_better = predicting.chance_better
+    better_matrix = predicting.better_matrix
+    matchmake = matchmaking.matchmake
+    bracket = brackets.bracket
+    season = seasons.season
 
     @abstractmethod
     def leaderboard(self, *, min_games: int = 0, hide_idle: bool = False) -> pd.DataFrame:
@@ -50,25 +36,33 @@ class Result(ABC):
     def history(self, *players: str) -> pd.DataFrame:
         """Ratings over time with their bands, for these players or for all."""
 
-    @property
-    def conditions(self) -> list[str]:
-        """The columns that a forecast needs to be given."""
-        return conditions(self.specification)
+    def shown(self, anchor: str | None = None, scale: Scale = "points") -> Self:
+        """The same result, with its tables measured from "league" or a player, and in points or logits."""
+        from foosrank_pp.model.inputs import anchor_in
+        from foosrank_pp.model.model import Model
+
+        view: dict[str, Any] = anchor_in(self.games, anchor) | {"scale": Model(scale=scale).scale}
+        return replace(self, specification=replace(self.specification, **view))
+
+    def judged_by(self, checks: Iterable[Check]) -> Self:
+        """With its failures, old and new, raised as a warning and kept among its own."""
+        if failures := (*self.failures, *(check.message for check in checks if not check.ok)):
+            warnings.warn(" ".join(failures), ConvergenceWarning, stacklevel=3)
+        return replace(self, failures=failures, warnings=self.warnings + failures)
 
     @property
     def _is_pinned(self) -> bool:
         return not set(self.specification.walk.exempt).isdisjoint(self.games.players)
 
-    def shown(self, anchor: str | None = None, scale: Scale = "points") -> Self:
-        """The same result, with its tables measured from "league" or a player, and in points or logits."""
-        view: dict[str, Any] = anchor_in(self.games, anchor) | {"scale": Model(scale=scale).scale}
-        return replace(self, specification=replace(self.specification, **view))
+    def _nodes_of(self, players: tuple[str, ...]) -> Integers:
+        """Of these players, or of all."""
+        keys = self.key_numbers(0, [(self.player(name),) for name in players])
+        return np.flatnonzero(np.isin(self.design.skill.key, keys) | (not players))
 
-    predict = _asked(predicting.predict)
-    forecast = _asked(predicting.forecast)
-    predict_places = _asked(predicting.predict_places)
-    chance_better = _asked(predicting.chance_better)
-    better_matrix = _asked(predicting.better_matrix)
-    matchmake = _asked(line_ups.matchmake)
-    bracket = _asked(competitions.bracket)
-    season = _asked(competitions.season)
+    def _history_table(self, nodes: Integers, days: Integers, figures: Iterable[Floats]) -> pd.DataFrame:
+        owners = self.design.skill.key[nodes]
+        dates = pd.NaT if self.games.times is None else days.astype("datetime64[D]")
+        labels = {"player": np.array(self.games.players, object)[owners], "date": dates}
+        columns = dict(zip(("rating", "sd", "low", "high"), figures, strict=True))
+        table = pd.DataFrame(labels | on_scale(columns, self.specification))
+        return table.iloc[np.lexsort((days, owners))].reset_index(drop=True)

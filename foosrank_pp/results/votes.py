@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from foosrank_pp.games.columns import level_codes, member_levels
-from foosrank_pp.model.design import Design
 from foosrank_pp.model.terms.judges import Judges, Leanings
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.results.forecasts.predicting import chances_by_draw
-from foosrank_pp.results.leaderboard import anchor_weights, board, on_scale, summarise
+from foosrank_pp.results.leaderboard import anchor_weights, board, summarise
 from foosrank_pp.support.errors import InputError
 
 LEANING, CARELESS = 20.0, 0.7
@@ -25,8 +24,7 @@ def win_rates(fit: Fit, players: Sequence[str]) -> pd.DataFrame:
     fixtures = pd.DataFrame({"side_a": names[one], "side_b": names[other], "neutral": True})
     rates = np.full((len(names), len(names)), 0.5)
     if len(fixtures):
-        chances = chances_by_draw(fit.beliefs, fixtures, _DRAWS, np.random.default_rng(0))
-        rates[one, other] = chances.mean(axis=0) @ [1, 0.5, 0]
+        rates[one, other] = chances_by_draw(fit, fixtures, _DRAWS).mean(axis=0) @ [1, 0.5, 0]
         rates[other, one] = 1 - rates[one, other]
     return pd.DataFrame(rates, list(players), list(players))
 
@@ -35,7 +33,7 @@ def category_boards(fit: Fit) -> dict[tuple[str, str], pd.DataFrame]:
     """By a column of `skill_by` and its value: the leaderboard of those who have games with that value."""
     log, boards, overall = fit.games, {}, fit.draws("rating").astype(float)
     number = {player: at for at, player in enumerate(log.players)}
-    for chain in Design(log, fit.specification).chains:
+    for chain in fit.design.chains:
         term, column, labels = chain.term, str(chain.term.column), chain.timeline.labels
         if term.keys != "player and level" or term.transient or column not in log.game_columns:
             continue
@@ -47,8 +45,8 @@ def category_boards(fit: Fit) -> dict[tuple[str, str], pd.DataFrame]:
             draws += offsets[:, [key[player, level] for player in part.players]]
             anchor = fit.specification.anchor
             anchor = anchor if anchor is None or anchor in part.players else "league"
-            summary = on_scale(summarise(draws, anchor_weights(part, anchor)), fit.specification)
-            boards[column, level] = board(part, int(log.days[-1]), summary, draws, 0, False)
+            figures = summarise(draws, anchor_weights(part, anchor))
+            boards[column, level] = board(part, fit.day(), fit.specification, figures, draws, 0, False)
     return boards
 
 

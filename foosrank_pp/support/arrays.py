@@ -1,4 +1,4 @@
-"""Array aliases and the bookkeeping of ragged rows."""
+"""Array aliases, the bookkeeping of ragged rows, and a covariance's root."""
 
 from typing import Any
 
@@ -27,3 +27,10 @@ def take_rows(starts: Integers, rows: Integers) -> tuple[Integers, Integers]:
     new_starts = starts_from_sizes(sizes)
     items = np.arange(new_starts[-1]) + np.repeat(starts[rows] - new_starts[:-1], sizes)
     return items, new_starts
+
+
+def symmetric_root(covariance: Floats) -> Floats:
+    # Unlike a Cholesky factor, this treats entrants alike whatever their order, so ties stay equal.
+    values, vectors = np.linalg.eigh((covariance + covariance.T) / 2)
+    root: Floats = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
+    return root

@@ -5,9 +5,9 @@ import pytest
 
 from foosrank_pp import competence, plots
 from foosrank_pp.chess.moves import join_moves
-from foosrank_pp.competence import CompetenceFit, Grouping, Likelihood
+from foosrank_pp.competence import Grouping, Likelihood
+from foosrank_pp.fits import load
 from foosrank_pp.results.checks.verdict import passed
-from foosrank_pp.results.storage import read_tree
 from foosrank_pp.support.errors import InputError
 
 NAMES = ("$x^2$ <b>", "_=1+1 $\\oops$")
@@ -49,7 +49,7 @@ def test_the_check_fails_when_the_model_is_wrong(pair):
 
 def test_a_saved_fit_opens_unchanged(pair, tmp_path):
     pair.save(tmp_path / "fit.nc")
-    opened = CompetenceFit.from_saved(*read_tree(tmp_path / "fit.nc"))
+    opened = load(tmp_path / "fit.nc")
     assert opened.groups().equals(pair.groups())
     assert opened.games().equals(pair.games())
     assert (opened.sampling, opened.choices.judge) == (pair.sampling, pair.choices.judge)

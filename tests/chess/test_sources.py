@@ -13,9 +13,9 @@ from foosrank_pp.chess.engine.analysis import read_positions
 from foosrank_pp.chess.engine.cache import FILE_NAME, open_cache
 from foosrank_pp.chess.games.selection import Picker
 from foosrank_pp.chess.judge import Judge
-from foosrank_pp.competence import CompetenceFit, Grouping, Selection
+from foosrank_pp.competence import Grouping, Selection
+from foosrank_pp.fits import load
 from foosrank_pp.results.checks.verdict import passed
-from foosrank_pp.results.storage import read_tree
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.examples import example_path
 from foosrank_pp.support.progress import silent
@@ -43,7 +43,7 @@ def test_a_version_2_analysis_opens_with_its_results():
 
 
 def test_a_version_1_fit_opens():
-    fit = CompetenceFit.from_saved(*read_tree(FORMATS / "chess_fit_v1.nc"))
+    fit = load(FORMATS / "chess_fit_v1.nc")
     assert (fit.choices.judge, fit.choices.groups) == (JUDGE, ("Zoë", "李雷"))
     assert passed(check for check in competence.check(fit) if check.name == "grid_mean")
 

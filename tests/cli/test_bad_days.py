@@ -89,11 +89,11 @@ sys.meta_path.insert(0, Finder)
 
 def test_ctrl_c_ends_a_load_that_never_returns_to_python():
     script = """
-import itertools, xarray
+import itertools, h5py
 def spin(*_, **__):
     print("spinning", flush=True)
     sum(itertools.repeat(0))
-xarray.open_datatree = spin
+h5py.File = spin
 """
     process = child(script + COMMAND, "standings", FIT)
     assert process.stdout.readline() == "spinning\n"

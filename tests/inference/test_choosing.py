@@ -119,7 +119,7 @@ def test_seasons_are_found_from_the_calendar_and_widen_a_later_forecast():
     log = fr.read(frame.assign(date=frame["date"] + pd.to_timedelta(frame.index // 150 * 315, "D")))
     assert season_starts(log, 50).tolist() == log.days[[150, 300, 450]].tolist()
     ratings = fr.rate(log, "joint", dynamics=(), priors={"season_jump": 300, "drift": 0.01})
-    soon, next_season = (ratings.beliefs.skills(["P1"], log.days[-1] + days)[1].item() for days in (30, 330))
+    soon, next_season = (ratings.skills(["P1"], log.days[-1] + days)[1].item() for days in (30, 330))
     assert next_season - soon == pytest.approx(300**2, rel=1e-3)
 
 

@@ -213,7 +213,7 @@ def test_an_anchor_and_logits(engine):
         (before["rating"] - before["rating"]["P3"]) * np.log(10) / 400
     )
     assert after.loc["P3", ["rating", "sd"]].tolist() == pytest.approx([0, 0], abs=1e-6)
-    draws, noise = plain.beliefs.skills(["P3", "P5"], 0)
+    draws, noise = plain.skills(["P3", "P5"], 0)
     assert after["sd"]["P5"] * 400 / np.log(10) == pytest.approx(
         np.sqrt(np.var(draws @ [1, -1]) + noise @ [1, -1] @ [1, -1])
     )

@@ -9,6 +9,7 @@ import foosrank_pp as fr
 from foosrank_pp.model import building as declaring
 from foosrank_pp.model.outcomes import race
 from foosrank_pp.results.checks.convergence import convergence_checks
+from foosrank_pp.results.storage import as_groups
 
 
 def failures(checks):
@@ -47,7 +48,7 @@ def shrunk(fit, names):
     for name in names:
         draws = tree["posterior"][name]
         tree["posterior"][name] = draws - 0.15 * (draws - draws.mean(("chain", "draw")))
-    return replace(fit, idata=tree)
+    return replace(fit, stored=as_groups(tree))
 
 
 @pytest.mark.parametrize("names", [["rating"], ["rating", "skill"]])

@@ -9,7 +9,7 @@ from scipy.stats import binom, norm
 
 import foosrank_pp as fr
 from foosrank_pp.results.forecasts.brackets import round_chances, seed_order
-from foosrank_pp.results.forecasts.series import series_chance, series_scores
+from foosrank_pp.results.forecasts.games import series_chance, series_scores
 
 SIDES = ["Arlo", "Bina", "Cato", "Dara"]
 

@@ -11,6 +11,7 @@ from foosrank_pp.chess.games.grouping import By, Grouping
 from foosrank_pp.chess.games.selection import Selection
 from foosrank_pp.chess.moves import Likelihood
 from foosrank_pp.cli import options
+from foosrank_pp.support.execution import Workers
 
 
 def _option(panel: str, help_text: str, metavar: str | None = None, **rest: Any) -> Any:
@@ -135,7 +136,11 @@ class EngineOptions:
 
     def engine(self) -> Engine:
         return Engine(
-            self.depth, self.uci, self.cache, self.timeout, options.workers(self.jobs, self.scheduler)
+            self.depth,
+            self.uci,
+            self.cache,
+            self.timeout,
+            Workers(**options.workers(self.jobs, self.scheduler)),
         )
 
 

@@ -1,8 +1,9 @@
-"""Files and data frames to records: tables, column roles, dates and names."""
+"""Files and data frames to records: tables, column roles, dates and names.
 
-from foosrank_pp.games.reading.fixtures import read_fixtures
-from foosrank_pp.games.reading.reader import read
-from foosrank_pp.games.reading.spellings import name_key
-from foosrank_pp.games.reading.teams import split_team
+`__init__.pyi` lists the names. Each is imported on first use, so that a question about a saved fit loads no
+file readers.
+"""
 
-__all__ = ["name_key", "read", "read_fixtures", "split_team"]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import product
+from typing import TYPE_CHECKING
 
 import numpy as np
-import xarray as xr
 
 from foosrank_pp.model.specification import Specification
 from foosrank_pp.model.terms.base import Latent
 from foosrank_pp.support.arrays import Floats, Integers
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 MAX_RHAT = 1.01
 MIN_ESS = 400
@@ -63,7 +66,7 @@ def monitored(names: Iterable[str], specification: Specification) -> list[str]:
     return [name for name in names if name not in {*parts, *whole, "relative", *raw}]
 
 
-def _columns(tree: xr.DataTree, names: Iterable[str]) -> tuple[Floats, list[str]]:
+def _columns(tree: "xr.DataTree", names: Iterable[str]) -> tuple[Floats, list[str]]:
     """Every element of the named variables, as (element, chain, draw), and what each is called."""
     columns, labels = [], []
     for name in names:
@@ -95,7 +98,7 @@ def _suspects(draws: Floats) -> Integers:
     return np.unique(found)
 
 
-def diagnose(tree: xr.DataTree, names: Iterable[str], *, screening: bool = False) -> Diagnostics:
+def diagnose(tree: "xr.DataTree", names: Iterable[str], *, screening: bool = False) -> Diagnostics:
     """Diagnostics over every element of the named variables.
 
     `screening` looks only at the likeliest to fail: a quick way to learn that chains are still too short.

@@ -11,7 +11,7 @@ from foosrank_pp.games.logs import Log
 from foosrank_pp.inference import plackett_luce
 from foosrank_pp.inference.online import crowds
 from foosrank_pp.inference.online.schedule import Schedule, Trace
-from foosrank_pp.support.arrays import Floats, Integers, take_rows
+from foosrank_pp.support.arrays import Floats, Integers, symmetric_root, take_rows
 from foosrank_pp.support.errors import InputError
 
 LARGEST_FIELD = 2000
@@ -38,13 +38,6 @@ def _grid(size: int, narrow: bool) -> tuple[Floats, Floats]:
     nodes, weights = np.polynomial.hermite_e.hermegauss(_NARROW_NODES if narrow else QUADRATURE_NODES[size])
     index = np.indices((len(nodes),) * size).reshape(size, -1).T
     return nodes[index], (np.log(weights) + nodes**2 / 2)[index].sum(axis=1)
-
-
-def symmetric_root(covariance: Floats) -> Floats:
-    # Unlike a Cholesky factor, this treats entrants alike whatever their order, so ties stay equal.
-    values, vectors = np.linalg.eigh((covariance + covariance.T) / 2)
-    root: Floats = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
-    return root
 
 
 def update(

@@ -36,7 +36,7 @@ def contests(fit: Fit) -> tuple[Log, Integers, Floats, Floats, Floats]:
     )
     power, draws = (
         log.repeats if design.power is None else design.power,
-        replace(fit, games=log).beliefs.replayed(count),
+        replace(fit, games=log).replayed(count),
     )
     if isinstance(log, Games):
         outcome, ending = specification.outcome, specification.outcome.ending(log)

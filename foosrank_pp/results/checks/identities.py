@@ -87,10 +87,12 @@ def _prior_check(fit: Fit, centred: Floats, non_centred: Floats, chains: int, re
 
 def by_identities(fit: Fit, tolerance: Tolerance, remedy: str) -> Agreement:
     unknowns = Unknowns(Design(arranged(fit.games, fit.specification), fit.specification))
-    cost, all_chains = unknowns.size + unknowns.matrix.shape[0], int(fit.idata["posterior"].sizes["chain"])
+    cost, all_chains = unknowns.size + unknowns.matrix.shape[0], fit.chains
     players = _players(fit, max(_FEWEST_PLAYERS, int(_DIRECTION_BUDGET / cost)))
     directions, variances, following = _directions(fit, unknowns, players)
-    whole = fit.beliefs.whole_draws(max(_FEWEST_DRAWS, int(_DRAW_BUDGET / cost)) // all_chains * all_chains)
+    whole = fit.whole_draws(
+        fit.evenly(max(_FEWEST_DRAWS, int(_DRAW_BUDGET / cost)) // all_chains * all_chains)
+    )
     count = len(whole["skill"])
     chains = all_chains if count % all_chains == 0 else 1
     slopes, by_parameter = np.empty((count, len(players))), np.empty((2, count, following.shape[1]))

@@ -167,7 +167,7 @@ def predictive(fit: Fit) -> Predictive:
         and _losers_scores(log).max() < _MOST_SCORES
     )
     observed, replayed, losers_replayed = [], [], []
-    for draw in fit.beliefs.replayed(int(np.clip(_MOST_GAMES_REPLAYED // len(log), 40, _REPLICATES))):
+    for draw in fit.replayed(int(np.clip(_MOST_GAMES_REPLAYED // len(log), 40, _REPLICATES))):
         strength = draw.difference[rows]
         other = replay(design, strength, None if draw.total is None else draw.total[rows], draw.values, rng)
         observed.append([count(log, strength) for count in counters.values()])

@@ -48,9 +48,14 @@ class Backtest:
     """With the MCMC engine: a model's filter beside its full posterior, on a few test days."""
     warnings: tuple[str, ...]
 
+    @property
+    def caption(self) -> str:
+        return f"{self.test_games:,} games from {self.first_day} on, each forecast the day before."
+
     def _repr_html_(self) -> str:
-        caption = f"<p>{self.test_games:,} games from {self.first_day} on, each forecast the day before.</p>"
-        return caption + self.table.to_html(index=False, float_format="{:.4f}".format, na_rep="")
+        return f"<p>{self.caption}</p>" + self.table.to_html(
+            index=False, float_format="{:.4f}".format, na_rep=""
+        )
 
 
 def _forecast(task: tuple[Split[Any], str, Specification]) -> Run:

@@ -59,7 +59,7 @@ def leave_one_out(fit: Fit, results_only: bool) -> Any:
     single = Design(replace(games, counts=None), specification)
     weighted, plain = Likelihood(single), Likelihood(Design(single.log, replace(specification, weight=None)))
     whole, scored, predictors = [], [], Predictors(single)
-    for draw in fit.beliefs.replayed(int(np.clip(_MOST_CELLS // len(games), 400, _DRAWS))):
+    for draw in fit.replayed(int(np.clip(_MOST_CELLS // len(games), 400, _DRAWS))):
         whole.append(weighted.pointwise(draw.rows, draw.values))
         if specification.hides_side:
             rows = draw.rows - predictors.unforeseen(draw.values)

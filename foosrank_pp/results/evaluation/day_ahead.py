@@ -17,7 +17,7 @@ from foosrank_pp.model.model import Model
 from foosrank_pp.model.parameters import Values
 from foosrank_pp.model.specification import Specification
 from foosrank_pp.results.evaluation.split import Split, log_losses
-from foosrank_pp.support.arrays import Floats
+from foosrank_pp.support.arrays import Floats, symmetric_root
 from foosrank_pp.support.errors import InputError
 
 _WINNER_DRAWS = 1000
@@ -78,7 +78,7 @@ def _events(filter_: Filter, values: Values, first: int) -> pd.DataFrame:
     for (_, groups, _), (mean, covariance) in list(
         zip(filter_.likelihood.events, filter_.field_forecasts(values), strict=True)
     )[first:]:
-        noise = rng.standard_normal((_WINNER_DRAWS // 2, len(mean))) @ fields.symmetric_root(covariance)
+        noise = rng.standard_normal((_WINNER_DRAWS // 2, len(mean))) @ symmetric_root(covariance)
         chances = softmax(plackett_luce.Q * (mean + np.vstack([noise, -noise])), axis=1).mean(axis=0)
         truth, picks = (
             (np.arange(len(mean)) < groups[1]) / groups[1],

@@ -27,7 +27,7 @@ def _posterior_forecasts(task: tuple[Games, Games, Specification, engines.Engine
         fixtures[f"{name}_a"], fixtures[f"{name}_b"] = column[::2], column[1::2]
     if specification.rules:
         fixtures["target"] = specification.outcome.ending(today).target
-    chances = chances_by_draw(fit.beliefs, fixtures, _DRAWS, np.random.default_rng(0), newcomers=True)
+    chances = chances_by_draw(fit, fixtures, _DRAWS, newcomers=True)
     return chances.mean(axis=0).T, fit.diagnostics is None or fit.diagnostics.ok
 
 

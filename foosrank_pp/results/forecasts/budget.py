@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from foosrank_pp.games.logs import Games
-from foosrank_pp.model.endings import ending_for
 from foosrank_pp.results.fit import Fit
+from foosrank_pp.results.forecasts.matchmaking import information
 from foosrank_pp.results.forecasts.predicting import chances_by_draw
 from foosrank_pp.support.errors import InputError
 
-_LOTS, _TABLE_POINTS, _DRAWS, _MOST_PLAYERS = 200, 61, 2000, 2000
+_LOTS, _DRAWS, _MOST_PLAYERS = 200, 2000, 2000
 
 
 def next_comparisons(fit: Fit, budget: int | None = None) -> pd.DataFrame:
@@ -30,9 +30,7 @@ def next_comparisons(fit: Fit, budget: int | None = None) -> pd.DataFrame:
         raise InputError("`budget` must be at least 1.")
     ratings, values = fit.draws("rating").astype(float), dict(fit.shown().parameters()["mean"])
     covariance, (one, other) = np.cov(ratings.T), np.triu_indices(len(log.players), 1)
-    lead = np.abs(ratings.mean(axis=0)[one] - ratings.mean(axis=0)[other])
-    table, ending = np.linspace(0, lead.max() + 1, _TABLE_POINTS), ending_for(log, specification)
-    each = np.interp(lead, table, [specification.outcome.information(at, values, ending) for at in table])
+    each = information(fit, np.abs(ratings.mean(axis=0)[one] - ratings.mean(axis=0)[other]), values)
     if cluster := specification.cluster:
         each /= 1 + 2 * values[cluster.parameters[0].name] ** 2 * each
     games, bits = np.zeros(len(one), np.int64), np.zeros(len(one))
@@ -46,8 +44,5 @@ def next_comparisons(fit: Fit, budget: int | None = None) -> pd.DataFrame:
         bits[best] += np.log2(1 + gains[best]) / 2
     chosen, names = np.lexsort((-bits, -games))[: np.count_nonzero(games)], np.array(log.players, object)
     pairs = pd.DataFrame({"side_a": names[one[chosen]], "side_b": names[other[chosen]]})
-    chances = chances_by_draw(fit.beliefs, pairs.assign(neutral=True), _DRAWS, np.random.default_rng(0)).mean(
-        axis=0
-    )
-    pairs[["p_a", "p_draw", "p_b"]] = chances
+    pairs[["p_a", "p_draw", "p_b"]] = chances_by_draw(fit, pairs.assign(neutral=True), _DRAWS).mean(axis=0)
     return pairs.assign(games=games[chosen], information=bits[chosen])

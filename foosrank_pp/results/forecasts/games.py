@@ -1,19 +1,18 @@
-"""Forecasts, with the uncertainty about skill integrated out."""
+"""Forecasts of a game or a series, with the uncertainty about skill integrated out."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import betainc, ndtri
 
 from foosrank_pp.model.outcomes.base import Ending, Outcome
 from foosrank_pp.model.parameters import Values
-from foosrank_pp.results.forecasts.series import series_scores
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 
-_NORMAL_POINTS = 4000
+_NORMAL_POINTS, _LONGEST_SERIES = 4000, 999
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +36,6 @@ class Forecast:
         return table.assign(p_over=(table["p"].sum() - table["p"].cumsum()).clip(lower=0))
 
 
-class Matchup(NamedTuple):
-    """How skills make a typical game between sides of given sizes."""
-
-    weights: Floats
-    """Each player's share in the difference, side A's first."""
-    shift: float
-    values: Values
-
-
 def spread_out(draws: Floats, sd: float, seed: int = 0, sign: int = -1) -> Floats:
     """Equally likely values of a draw plus normal noise: two or more copies of `draws`, one after another.
 
@@ -60,9 +50,13 @@ def spread_out(draws: Floats, sd: float, seed: int = 0, sign: int = -1) -> Float
 
 
 def _likeliest_first(a: Any, b: Any, chances: Any) -> pd.DataFrame:
-    return pd.DataFrame({"a": a, "b": b, "p": chances}).sort_values(
-        "p", ascending=False, kind="stable", ignore_index=True
-    )
+    table = pd.DataFrame({"a": a, "b": b, "p": chances})
+    return table.sort_values("p", ascending=False, kind="stable", ignore_index=True)
+
+
+def typical_margin(outcome: Outcome, differences: Floats, values: Values, ending: Ending) -> float | None:
+    margin = outcome.median_margin(differences, values)
+    return None if margin is None else margin + ending.head_start[0] - ending.head_start[1]
 
 
 def forecast_game(outcome: Outcome, differences: Floats, values: Values, ending: Ending) -> Forecast:
@@ -75,11 +69,45 @@ def forecast_game(outcome: Outcome, differences: Floats, values: Values, ending:
     else:
         raise InputError("These scores are too high to forecast from a game in progress. Leave out `score`.")
     handicap = outcome.handicap(differences, values, replace(fresh, head_start=(0, 0)))
-    margin = outcome.median_margin(differences, values) if ending == fresh else None
-    margin = None if margin is None else margin + ending.head_start[0] - ending.head_start[1]
-    return Forecast(
-        float(p_a), float(p_draw), float(p_b), _likeliest_first(x, y, chance), handicap, margin=margin
-    )
+    margin = typical_margin(outcome, differences, values, ending) if ending == fresh else None
+    scores = _likeliest_first(x, y, chance)
+    return Forecast(float(p_a), float(p_draw), float(p_b), scores, handicap, margin=margin)
+
+
+def wins_needed(best_of: int) -> int:
+    if best_of % 2 != 1 or not 1 <= best_of <= _LONGEST_SERIES:
+        raise InputError(f"`best_of` must be an odd number from 1 to {_LONGEST_SERIES}, not {best_of}.")
+    return int(best_of) // 2 + 1
+
+
+def _decisive(chances: Floats) -> Floats:
+    """A's chance of a game that is replayed until somebody wins it."""
+    win, decided = chances[..., 0], chances[..., 0] + chances[..., 2]
+    share: Floats = np.divide(win, decided, out=np.full(win.shape, 0.5), where=decided > 0)
+    return share
+
+
+def series_chance(chances: Floats, best_of: int) -> Floats:
+    """A's chance of the series, for each set of a game's chances (win, draw and loss along the last axis).
+
+    Average the result over draws of skill, never the chances: a side that is better than thought is so in
+    every game. Drawn games are replayed.
+    """
+    needed, share = wins_needed(best_of), _decisive(chances)
+    return share if needed == 1 else np.asarray(betainc(needed, needed, share))
+
+
+def series_scores(chances: Floats, best_of: int) -> tuple[list[int], list[int], list[float]]:
+    """The games won by A and by B in each possible ending, and its chance over equally likely rows."""
+    needed, share = wins_needed(best_of), _decisive(chances)
+    endings = []
+    for own, swapped in ((share, False), (1 - share, True)):
+        chance = own**needed
+        for lost in range(needed):
+            endings.append((*((lost, needed) if swapped else (needed, lost)), float(chance.mean())))
+            chance = chance * (1 - own) * (needed + lost) / (lost + 1)
+    a, b, p = zip(*endings, strict=True)
+    return list(a), list(b), list(p)
 
 
 def forecast_series(

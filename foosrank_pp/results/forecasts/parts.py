@@ -18,7 +18,7 @@ from foosrank_pp.games.timeline import Label
 from foosrank_pp.model.endings import ending_for
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.results.forecasts.fixtures import unplayed
-from foosrank_pp.results.forecasts.prospects import Prospect, prospect_of, two_sided
+from foosrank_pp.results.forecasts.prospects import Prospect, prospect_of
 from foosrank_pp.support.arrays import Floats, Integers
 
 # No name has a space at its end.
@@ -27,7 +27,7 @@ _HALVINGS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Offsets:
+class KeyedDraws:
     """A latent term whose keys are players with a level, or partnerships."""
 
     column: str | None
@@ -61,10 +61,8 @@ class Parts:
         for name in fit.conditions:
             by_side = name in fit.games.side_columns
             columns.append((name, (given or {}).get(name, np.full(games * (1 + by_side), np.nan)), by_side))
-        fixtures = unplayed(fit.games, sides * games, [fit.beliefs.day(None)] * games, [neutral] * games)
-        return two_sided(
-            fit.beliefs, prospect_of(fit.beliefs, with_columns(fixtures, columns), own_terms=False)
-        )
+        fixtures = unplayed(fit.games, sides * games, [fit.day()] * games, [neutral] * games)
+        return prospect_of(fit, with_columns(fixtures, columns), own_terms=False).two_sided(fit.games)
 
     def _added(self, prospect: Prospect) -> Floats:
         return prospect.draws[:, : prospect.factor.shape[1]] - self._prospect(1).draws[:, :1]
@@ -94,22 +92,19 @@ class Parts:
             found.append(Condition(name, by_side, values.tolist(), self._added(prospect), prospect.factor))
         return found
 
-    def offsets(self) -> list[Offsets]:
+    def offsets(self) -> list[KeyedDraws]:
         found, fit = [], self.fit
-        for number, chain in enumerate(fit.beliefs.design.chains):
+        for number, chain in enumerate(fit.design.chains):
             if chain.term.keys in ("player and level", "pair") and not chain.term.transient:
-                unseen = fit.beliefs.playing_state([(number, [_STRANGERS[:2]])], fit.beliefs.day(None))[
-                    1
-                ].item()
-                found.append(
-                    Offsets(chain.term.column, chain.timeline.labels, fit.draws(chain.term.current), unseen)
-                )
+                unseen = fit.playing_state([(number, [_STRANGERS[:2]])], fit.day())[1].item()
+                draws = fit.draws(chain.term.current)
+                found.append(KeyedDraws(chain.term.column, chain.timeline.labels, draws, unseen))
         return found
 
     @cached_property
     def paces(self) -> Floats:
         """Draws of what each player adds to a game's total, as a whole side."""
-        terms = [chain.term for chain in self.fit.beliefs.design.chains]
+        terms = [chain.term for chain in self.fit.design.chains]
         own = [self.fit.draws(t.current) for t in terms if (t.predictor, t.keys) == ("total", "player")]
         return sum(own, np.zeros((1, len(self.fit.games.players))))
 
@@ -118,8 +113,8 @@ class Parts:
         prospect, level = self._prospect(1), 2 * self.paces.mean(axis=1)
         # The league's pace trades off against the base rate, so the two keep their draws together.
         total = prospect.draws[:, 1] + level - level.mean()
-        return {name: np.ravel(value) + 0 * total for name, value in prospect.values.items()} | {
-            "total": total
+        return {
+            name: np.ravel(value) + 0 * total for name, value in {**prospect.values, "total": total}.items()
         }
 
     @cached_property

@@ -12,18 +12,15 @@ from scipy import sparse
 from foosrank_pp.games.logs import Games, Log
 from foosrank_pp.games.reading import split_team
 from foosrank_pp.games.timeline import Label
-from foosrank_pp.inference.online.fields import symmetric_root
 from foosrank_pp.inference.predictors import game_columns, sharpness, weighted_sum
 from foosrank_pp.model.design import Design, row_count, row_of_side
 from foosrank_pp.model.endings import ending_for
 from foosrank_pp.model.outcomes.base import Ending
 from foosrank_pp.model.parameters import Values
-from foosrank_pp.model.specification import Specification
 from foosrank_pp.results.beliefs import Beliefs, as_columns, side_by_side
-from foosrank_pp.results.forecasts.fixtures import Given, unplayed, with_conditions, with_given, with_table
+from foosrank_pp.results.forecasts.fixtures import typed, unplayed, with_conditions
 from foosrank_pp.results.forecasts.games import spread_out
-from foosrank_pp.results.questions import Date
-from foosrank_pp.support.arrays import Floats, Integers
+from foosrank_pp.support.arrays import Floats, Integers, symmetric_root
 
 _GAMES_AT_ONCE = 250
 
@@ -40,7 +37,7 @@ class Prospect(NamedTuple):
     values: Values
     """The outcome's parameters: numbers, or a row for each draw and perhaps a column for each game."""
 
-    def _at(self, game: int, picked: Any) -> dict[str, Any]:
+    def values_of(self, game: int, picked: Any) -> dict[str, Any]:
         shape = self.factor.shape
         return {
             name: np.broadcast_to(value, shape)[picked, game] if np.ndim(value) else value
@@ -58,22 +55,25 @@ class Prospect(NamedTuple):
             picked = np.arange(len(spread)) % len(lead)
             lean = dt / dd if dd > 0 else 0.0
             total = spread_out(total, np.sqrt(max(tt - lean * dt, 0)), 1, 1) + lean * (spread - lead[picked])
-            yield self.factor[picked, game] * spread, self._at(game, picked) | {"total": total}
+            yield self.factor[picked, game] * spread, self.values_of(game, picked) | {"total": total}
 
-    def drawn(self, standard: Floats) -> tuple[Floats, list[Values]]:
-        """All rows' differences together, for each row of `standard` normal values of the keys."""
+    def drawn(self, standard: Floats) -> tuple[Integers, Floats, Floats]:
+        """For each row of `standard` normal values of the keys: a draw, and all differences and totals."""
         games, picked = self.factor.shape[1], np.arange(len(standard)) * len(self.draws) // len(standard)
         rows = self.draws[picked] + (self.loads @ (standard @ symmetric_root(self.noise)).T).T
-        values = [self._at(game, picked) | {"total": rows[:, games + game]} for game in range(games)]
-        return self.factor[picked] * rows[:, :games], list(values)
+        return picked, self.factor[picked] * rows[:, :games], rows[:, games:]
+
+    def two_sided(self, log: Log) -> "Prospect":
+        """Any entrants taken two at a time, as games."""
+        if isinstance(log, Games):
+            return self
+        draws, loads = self.draws[:, ::2] - self.draws[:, 1::2], self.loads[::2] - self.loads[1::2]
+        return self._replace(draws=draws, loads=loads, factor=self.factor[:, ::2])
 
 
 def prospect_of(beliefs: Beliefs, fixtures: Log, own_terms: bool = True) -> Prospect:
-    day, rows = (
-        int(fixtures.days[0]) if fixtures.times is not None else beliefs.day(None),
-        row_count(fixtures),
-    )
-    wanted, blocks = [], []
+    day = beliefs.day() if fixtures.times is None else int(fixtures.days[0])
+    rows, wanted, blocks = row_count(fixtures), [], []
     for number, chain in enumerate(beliefs.design.chains):
         if number and chain.term.predictor == "skill":
             continue
@@ -91,82 +91,42 @@ def prospect_of(beliefs: Beliefs, fixtures: Log, own_terms: bool = True) -> Pros
     return Prospect(draws, loads, noise, keys, factor, beliefs.outcome_values(fixtures, day))
 
 
-def fixture_of(
-    beliefs: Beliefs, sides: list[list[str]], date: Date | None, neutral: bool, given: Given | None, new: bool
-) -> Log:
-    known = beliefs.games, beliefs.specification
-    fixture = with_given(unplayed(beliefs.games, sides, [beliefs.day(date)], [neutral]), given or {}, *known)
-    return with_conditions(fixture, *known, strict=True, new=new)
-
-
-def typical_fixture(beliefs: Beliefs, sides: list[list[str]], neutral: bool = True) -> Log:
-    fixture = unplayed(beliefs.games, sides, [beliefs.day(None)], [neutral])
-    return with_conditions(fixture, beliefs.games, beliefs.specification, strict=False, new=False)
-
-
-def two_sided(beliefs: Beliefs, prospect: Prospect) -> Prospect:
-    """Entrants taken two at a time, as games."""
-    if isinstance(beliefs.games, Games):
-        return prospect
-    draws, loads = (
-        prospect.draws[:, ::2] - prospect.draws[:, 1::2],
-        prospect.loads[::2] - prospect.loads[1::2],
-    )
-    return prospect._replace(draws=draws, loads=loads, factor=prospect.factor[:, ::2])
-
-
-def sides_of_table(beliefs: Beliefs, table: pd.DataFrame, newcomers: bool) -> list[list[str]]:
-    """Each fixture's two sides, one after another."""
-    teams = {
-        label: split_team(str(label), beliefs.games.players)
-        for label in pd.unique(table[["side_a", "side_b"]].to_numpy().ravel())
-    }
-    return [
-        side
-        for a, b in zip(table["side_a"], table["side_b"], strict=True)
-        for side in beliefs.sides([teams[a], teams[b]], newcomers)
-    ]
+def sides_of_table(beliefs: Beliefs, table: pd.DataFrame, newcomers: bool) -> list[list[list[str]]]:
+    """Each fixture's two sides."""
+    team = cache(lambda label: split_team(str(label), beliefs.games.players))
+    labels = zip(table["side_a"], table["side_b"], strict=True)
+    return [beliefs.sides([team(a), team(b)], newcomers) for a, b in labels]
 
 
 def by_day(
-    beliefs: Beliefs, table: pd.DataFrame, sides: list[list[str]], new: bool, strict: bool
+    beliefs: Beliefs, table: pd.DataFrame, new: bool, strict: bool
 ) -> Iterator[tuple[Integers, Prospect, list[Ending]]]:
-    """Batches of fixtures that share a day: their rows in the table, their prospects and their
-    endings."""
+    """Batches of fixtures that share a day: their rows in the table, their prospects and their endings."""
+    log, specification, sides = beliefs.games, beliefs.specification, sides_of_table(beliefs, table, new)
     cells = table.reindex(columns=["date", "neutral", "target"]).astype(object)
     dates, neutral, targets = (list(column.where(column.notna(), None)) for _, column in cells.items())
-    days = np.array([beliefs.day(None if beliefs.games.times is None else date) for date in dates])
-    known, ending = (
-        (beliefs.games, beliefs.specification),
-        cache(partial(ending_for, beliefs.games, beliefs.specification)),
-    )
-    blind = beliefs.specification.hides_side
+    days = np.array([beliefs.day(None if log.times is None else date) for date in dates])
+    ending = cache(partial(ending_for, log, specification))
     for day in np.unique(days):
         today = np.flatnonzero(days == day)
         for rows in np.array_split(today, 1 + len(today) // _GAMES_AT_ONCE):
-            playing = [side for row in rows for side in sides[2 * row : 2 * row + 2]]
-            fixtures = unplayed(
-                beliefs.games, playing, list(days[rows]), [bool(neutral[row]) or blind for row in rows]
-            )
+            playing = [side for row in rows for side in sides[row]]
+            grounds = [bool(neutral[row]) or specification.hides_side for row in rows]
+            fixtures = unplayed(log, playing, list(days[rows]), grounds)
             fixtures = replace(
-                with_table(fixtures, table.iloc[rows]), files=(table.attrs.get("file", "the table"),)
+                fixtures,
+                game_columns={str(name): typed(column) for name, column in table.iloc[rows].items()},
+                files=(table.attrs.get("file", "the table"),),
+                lines=table["line"].to_numpy(np.int64)[rows] if "line" in table else fixtures.lines,
             )
-            if "line" in table:
-                fixtures = replace(fixtures, lines=table["line"].to_numpy(np.int64)[rows])
-            fixtures = with_conditions(fixtures, *known, strict=strict, new=new)
+            fixtures = with_conditions(beliefs, fixtures, strict, new)
             endings = [
-                ending(
-                    targets[row] and int(targets[row]),
-                    head_start=head_start_of(fixtures, beliefs.specification, game),
-                )
+                ending(targets[row] and int(targets[row]), head_start=head_start_of(beliefs, fixtures, game))
                 for game, row in enumerate(rows)
             ]
-            yield rows, two_sided(beliefs, prospect_of(beliefs, fixtures)), endings
+            yield rows, prospect_of(beliefs, fixtures).two_sided(log), endings
 
 
-def head_start_of(fixtures: Log, specification: Specification, game: int) -> tuple[float, float]:
-    return (
-        specification.outcome.ending(fixtures).select(game).head_start
-        if isinstance(fixtures, Games)
-        else (0, 0)
-    )
+def head_start_of(beliefs: Beliefs, fixtures: Log, game: int) -> tuple[float, float]:
+    outcome = beliefs.specification.outcome
+    return outcome.ending(fixtures).select(game).head_start if isinstance(fixtures, Games) else (0, 0)
