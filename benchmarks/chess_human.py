@@ -26,13 +26,12 @@ import pandas as pd
 
 from foosrank_pp import competence
 from foosrank_pp.chess.engine.uci import find_engine
-from foosrank_pp.chess.evaluation.field import RATING_SD, field_p_values, holm
-from foosrank_pp.chess.games.grouping import seats_in
-from foosrank_pp.chess.human.constants import UNIT, bundled_constants, elo_at, level_at
+from foosrank_pp.chess.human.constants import UNIT, elo_at, level_at, load_constants
 from foosrank_pp.chess.human.learning import learn_correction
-from foosrank_pp.chess.human.weighing import weigh
-from foosrank_pp.chess.moves import BOOK_MOVES, Moves
+from foosrank_pp.chess.moves import BOOK_MOVES, MoveLikelihood, Moves
 from foosrank_pp.chess.reference.human import GameEvidence
+from foosrank_pp.chess.screening.field import RATING_SD, field_p_values, holm
+from foosrank_pp.chess.weighing import weigh
 from foosrank_pp.support.arrays import Floats, Integers
 
 LEARNING_GAMES, CORRECTING_GAMES, ENGINE_GAMES, ENGINE_DEPTH = 1200, 300, 28, 12
@@ -80,8 +79,8 @@ def assisted_games(openings: list[str]) -> Iterator[str]:
 
 class Sample:
     def __init__(self, moves: Moves) -> None:
-        choices, _ = weigh(competence.Grouping().arrange(moves), moves, bundled_constants())
-        self.evidence, self.ratings = GameEvidence.of(choices), np.array([s.elo for s in seats_in(moves)[1]])
+        choices = weigh(moves)
+        self.evidence, self.ratings = GameEvidence.of(choices), moves.ratings
         firsts, owner = moves.starts[:-1], choices.performance_of_position
         losses = np.maximum.reduceat(moves.values, firsts) - moves.values[firsts + choices.played]
         self.loss, self.moves = np.bincount(owner, np.minimum(losses, 10)), np.bincount(owner)
@@ -130,14 +129,14 @@ def flags(honest: Sample, helped: Sample | None = None, stale: float = 0, shift:
         if helped:
             games = RNG.choice(len(helped.moves), ROUNDS, replace=False)
             levels[0], ratings[0] = helped.evidence.take(games).posterior(flat=True), 1599
-        flagged = holm(field_p_values(levels, ratings, RATING_SD, bundled_constants())[1]) <= 0.01
+        flagged = holm(field_p_values(levels, ratings, RATING_SD, load_constants())[1]) <= 0.01
         raised += flagged[0] if helped else flagged.any()
     return raised / FIELDS
 
 
 def correct(games: list[str], uci: str, both: bool) -> None:
     usual, other = (analysed(games, "earlier.pgn", uci=program, both_sides=both) for program in (None, uci))
-    constants = bundled_constants()
+    constants = load_constants()
     found = learn_correction(constants, usual, other)
     replace(constants, corrections={**constants.corrections, other.judge.engine: found}).save(BUNDLED)
     print(other.judge, found)
@@ -167,7 +166,7 @@ def main(
         return competence.learn(earlier, "Lichess blitz, June 2018").save(BUNDLED)
     later = analysed(games[LEARNING_GAMES:], "later.pgn")
     print(f"{len(later):,} held-out moves")
-    print(competence.compare_likelihoods(later, "elo-band", tuple(competence.Likelihood)).round(3))
+    print(competence.compare_likelihoods(later, "elo-band", tuple(MoveLikelihood)).round(3))
     held_out = Sample(later)
     print(errors(Sample(earlier), held_out).round(2))
     engines = Sample(analysed(games_in(folder / "tcec_cup12-13.pgn")[:24], "tcec.pgn"))

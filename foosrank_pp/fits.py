@@ -21,7 +21,7 @@ from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import PathLike, require_writable
 
 if TYPE_CHECKING:
-    from foosrank_pp.chess.posterior import CompetenceFit
+    from foosrank_pp.chess.posterior.fit import CompetenceFit
     from foosrank_pp.results.rating import Source
 
 
@@ -37,7 +37,7 @@ def check(fitted: "Fit | CompetenceFit", *, advice: bool = True) -> list[Check]:
 
     if not isinstance(fitted, Fit):
         from foosrank_pp.chess.checks import competence_checks
-        from foosrank_pp.chess.posterior import CompetenceFit
+        from foosrank_pp.chess.posterior.fit import CompetenceFit
 
         if not isinstance(fitted, CompetenceFit):
             raise InputError("A check needs a posterior: give it the result of fit, not of rate or read.")
@@ -54,7 +54,7 @@ def _load(path: PathLike, history: bool = True) -> "Fit | CompetenceFit":
     with interpreting(path):
         if header["kind"] == saving.KIND:
             return Fit(**saving.saved_fields(groups, header))
-        from foosrank_pp.chess.posterior import CompetenceFit
+        from foosrank_pp.chess.posterior.fit import CompetenceFit
 
         return CompetenceFit.from_saved(as_tree(groups), header)
 
@@ -95,7 +95,7 @@ def write_report(
 
     A log in place of `fit` is fitted first: by Laplace's method, or by MCMC where that fails its check.
     """
-    from foosrank_pp.chess.posterior import CompetenceFit
+    from foosrank_pp.chess.posterior.fit import CompetenceFit
     from foosrank_pp.chess.report.page import write_chess
     from foosrank_pp.report.page import write_ratings
     from foosrank_pp.results.rating import quick_fit

@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-from foosrank_pp.chess.posterior import CompetenceFit
+from foosrank_pp.chess.posterior.fit import CompetenceFit
 from foosrank_pp.chess.report import plots as chess_plots
 from foosrank_pp.chess.report.plots import (
     plot_competence,

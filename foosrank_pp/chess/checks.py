@@ -4,11 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from foosrank_pp.chess.posterior import CompetenceFit
-from foosrank_pp.chess.reference.grid import single_posterior
-from foosrank_pp.chess.reference.hierarchy import hierarchical_posteriors
-from foosrank_pp.chess.reference.human import group_posteriors
-from foosrank_pp.chess.reference.likelihood import level_of
+from foosrank_pp.chess.posterior.fit import CompetenceFit
+from foosrank_pp.chess.reference.grid import level_of
+from foosrank_pp.chess.reference.hierarchy import grid_posteriors
 from foosrank_pp.results.checks.convergence import convergence_checks
 from foosrank_pp.results.checks.verdict import Check
 
@@ -42,18 +40,14 @@ def against_grid(fit: CompetenceFit) -> pd.DataFrame:
     from arviz_stats.base import array_stats
 
     names, posterior = list(fit.choices.groups), fit.idata["posterior"]
+    grids, learned = grid_posteriors(fit.choices, fit.hierarchical)
     draws = level_of(posterior["c"].to_numpy(), fit.likelihood).transpose(2, 0, 1)
-    if fit.hierarchical and fit.constants:
-        grids, log_drift = group_posteriors(fit.choices)
-        if log_drift:
-            names, grids = [*names, "the log drift"], [*grids, log_drift]
-            draws = np.concatenate([draws, np.log(posterior["drift"].to_numpy())[None]])
-    elif fit.hierarchical:
-        grids, spread = hierarchical_posteriors(fit.choices, fit.likelihood)
-        names, grids = [*names, "the spread between games"], [*grids, spread]
-        draws = np.concatenate([draws, posterior["spread"].to_numpy()[None]])
-    else:
-        grids = [single_posterior(fit.choices, group, fit.likelihood) for group in range(len(names))]
+    if learned:
+        grids.append(learned)
+        names.append("the log drift" if fit.choices.walk else "the spread between games")
+        draws = np.concatenate(
+            [draws, [np.log(posterior["drift"]) if fit.choices.walk else posterior["spread"]]]
+        )
     return pd.DataFrame(
         {
             "quantity": names,

@@ -1,15 +1,18 @@
-"""Positions with the value of every option and the one that was played, and the scale of competence."""
+"""Positions with the value of every option and the one that was played, and how they are arranged for a
+fit."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.chess.human.constants import Constants
-from foosrank_pp.chess.human.scale import EloScale
+from foosrank_pp.chess.games.seats import Seat
+from foosrank_pp.chess.human.constants import PoolConstants
+from foosrank_pp.chess.human.scale import PoolScale
 from foosrank_pp.chess.judge import Judge, common_judge
 from foosrank_pp.support.arrays import Flags, Floats, Integers, starts_from_sizes, take_rows
 from foosrank_pp.support.errors import InputError, counted
@@ -38,8 +41,10 @@ BOOK_MOVES = 8
 FIVE_SIGMA = 2.857e-7
 """The paper's false-alarm rate for screening."""
 
-PHASES = ("opening", "middlegame", "endgame")
+UNDECIDED_PAWNS = 3.0
+"""A position is undecided while its best move leaves neither side further ahead than this."""
 
+PHASES = ("opening", "middlegame", "endgame")
 COLUMNS = {
     "game": "str",  # the same for every copy of a game
     "title": "str",
@@ -59,7 +64,7 @@ COLUMNS = {
 """What is known of each position. Unknown text is empty, and an unknown Elo is NaN."""
 
 
-class Likelihood(StrEnum):
+class MoveLikelihood(StrEnum):
     gaussian = "gaussian"
     gaussian_paper = "gaussian-paper"
     power = "power"
@@ -71,7 +76,7 @@ class Likelihood(StrEnum):
         return {"power": (0.0, 20.0), "human": (-np.inf, np.inf)}.get(self, (0.5, 1.0))
 
 
-BY_VALUE_ALONE = (Likelihood.gaussian, Likelihood.gaussian_paper, Likelihood.power)
+BY_VALUE_ALONE = (MoveLikelihood.gaussian, MoveLikelihood.gaussian_paper, MoveLikelihood.power)
 """The likelihoods that need no board and no constants."""
 
 
@@ -109,10 +114,23 @@ class Moves:
         """How many opening moves are absent from every game."""
         return max(int(self.positions["move_number"].min()) - 1, 0) if len(self) else 0
 
+    @cached_property
+    def seats(self) -> list[Seat]:
+        """The sides of games, in order of appearance."""
+        rows = self.positions.drop_duplicates(["game", "side"])[list(Seat._fields)]
+        return [Seat(*row) for row in rows.itertuples(index=False)]
+
     @property
-    def has_boards(self) -> bool:
-        """A table of values has none."""
-        return bool((self.positions["fen"] != "").all())
+    def seat_of_position(self) -> Integers:
+        return self.positions.groupby(["game", "side"], sort=False).ngroup().to_numpy()
+
+    @property
+    def ratings(self) -> Floats:
+        """The Elo tag of each seat."""
+        return np.array([seat.elo for seat in self.seats])
+
+    def noting(self, *warnings: str) -> Self:
+        return replace(self, warnings=self.warnings + warnings)
 
     def after_move(self, number: int) -> Self:
         if self.skip_opening >= number:
@@ -120,9 +138,9 @@ class Moves:
         late = self.where(self.positions["move_number"] > number)
         if len(self) and not len(late):
             raise InputError(f"No game goes beyond the {number} opening moves that are skipped.")
-        sides = [len(moves.positions.drop_duplicates(["game", "side"])) for moves in (self, late)]
-        lost = f"Left out {counted(sides[0] - sides[1], 'side')} with no move to judge after move {number}."
-        return replace(late, warnings=(*self.warnings, lost)) if sides[0] > sides[1] else late
+        if lost := len(self.seats) - len(late.seats):
+            return late.noting(f"Left out {counted(lost, 'side')} with no move to judge after move {number}.")
+        return late
 
     def where(self, wanted: "Flags | pd.Series[bool]") -> Self:
         """The positions at which `wanted` is true."""
@@ -145,23 +163,30 @@ def join_moves(parts: Sequence[Moves]) -> Moves:
     )
 
 
-@dataclass(frozen=True, eq=False)
-class HumanWeights:
+class Basis(NamedTuple):
+    """What every chess figure rests on, and so what every output states."""
+
+    judge: Judge
+    skip_opening: int | None
+    constants: PoolConstants | None = None
+    scale: PoolScale | None = None
+
+    def __str__(self) -> str:
+        scale = f"\nElo scale: {self.scale}. {self.scale.origin}".rstrip() if self.scale else ""
+        return f"Judged by {self.judge}. {opening_note(self.skip_opening)}{scale}"
+
+
+class HumanWeights(NamedTuple):
     """Each option's log weight under the human likelihood is ``base + level * slope``."""
 
     base: Floats
     slope: Floats
-    constants: Constants
-    tag_scale: EloScale | None = None
-    """Where the games' Elo tags have set it."""
-
-    @property
-    def scale(self) -> EloScale:
-        return self.tag_scale or EloScale.of(self.constants)
+    constants: PoolConstants
+    scale: PoolScale
 
 
 @dataclass(frozen=True)
-class Walk:
+class PeriodWalk:
     """The groups are periods of one player, whose level moves between them by a random walk."""
 
     gaps: tuple[int, ...]
@@ -190,13 +215,24 @@ class Choices:
     """Whether the groups have an order of their own, as bands do. Others are shown best first."""
     skip_opening: int | None = None
     """None in a fit that was saved without it."""
+    warnings: tuple[str, ...] = ()
+    likelihood: MoveLikelihood = MoveLikelihood.gaussian
     human_weights: HumanWeights | None = None
-    walk: Walk | None = None
+    walk: PeriodWalk | None = None
 
+    @property
+    def is_human(self) -> bool:
+        return self.likelihood == MoveLikelihood.human
+
+    @property
     def human(self) -> HumanWeights:
-        if self.human_weights is None:
-            raise InputError("These moves were not weighed for the human likelihood.")
+        assert self.human_weights, "These moves were not weighed for the human likelihood."
         return self.human_weights
+
+    @property
+    def basis(self) -> Basis:
+        elo = (self.human.constants, self.human.scale) if self.is_human else ()
+        return Basis(self.judge, self.skip_opening, *elo)
 
     @property
     def group_of_position(self) -> Integers:

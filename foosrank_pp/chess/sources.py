@@ -1,51 +1,91 @@
-"""One selection over any mix of PGN files and moves that are already valued."""
+"""Where valued moves come from: PGN files, saved analyses and tables of values, under one selection.
 
+A saved analysis is a Parquet file with a row for each position, which names its engine and depth.
+"""
+
+import json
 from collections.abc import Sequence
-from dataclasses import replace
-from importlib.util import find_spec
+from dataclasses import asdict, replace
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
-from foosrank_pp.chess.engine.options import DEFAULT_DEPTH, Engine
-from foosrank_pp.chess.games.grouping import Grouping, seats_in
+from foosrank_pp.chess.games.grouping import Grouping
 from foosrank_pp.chess.games.selection import Picker, Selection
-from foosrank_pp.chess.games.value_table import moves_from_cells
-from foosrank_pp.chess.judge import Judge, common_judge
-from foosrank_pp.chess.moves import Moves, join_moves
-from foosrank_pp.chess.saved import load_analysis
-from foosrank_pp.games.reading.sources import tables_of
+from foosrank_pp.chess.games.value_table import read_values
+from foosrank_pp.chess.judge import DEFAULT_DEPTH, Engine, Judge, common_judge, require_python_chess
+from foosrank_pp.chess.moves import COLUMNS, Moves, join_moves
+from foosrank_pp.support.arrays import take_rows
 from foosrank_pp.support.errors import InputError
-from foosrank_pp.support.files import TABLE_SUFFIXES, PathLike
-from foosrank_pp.support.progress import Progress
+from foosrank_pp.support.examples import example_path
+from foosrank_pp.support.files import TABLE_SUFFIXES, PathLike, replacing
+from foosrank_pp.support.progress import Progress, silent
+
+FORMAT_VERSION = 2
+"""Version 1 kept no results."""
+_HEADER = b"foosrank_pp"
+
+type Source = PathLike | pd.DataFrame | Moves
 
 
-def open_source(source: PathLike | pd.DataFrame | Moves) -> Path | Moves:
+def analyse(
+    *sources: Source,
+    selection: Selection | None = None,
+    engine: Engine | None = None,
+    progress: Progress = silent,
+) -> Moves:
+    """The selected moves of PGN files, saved analyses or tables of values. Only PGN goes to the engine.
+
+    The result's `warnings` account for the games that could not be used.
+    """
+    if not sources:
+        raise InputError("Give at least one PGN file, saved analysis or table of values.")
+    opened, engine = list(map(open_source, sources)), engine or Engine()
+    judge, picker = judge_of(opened, engine), Picker(selection or Selection())
+    is_pgn = [isinstance(source, Path) for source in opened]
+    if any(is_pgn):
+        from foosrank_pp.chess.engine.searching import option_values
+        from foosrank_pp.chess.games.replay import read_positions
+
+    parts = [
+        read_positions(source, picker, judge, progress) if isinstance(source, Path) else _pick(source, picker)
+        for source in opened
+    ]
+    moves = join_moves(parts).noting(*picker.finish())
+    if any(is_pgn):
+        unvalued = np.flatnonzero(np.repeat(is_pgn, list(map(len, parts))))
+        options, _ = take_rows(moves.starts, unvalued)
+        moves.values[options] = option_values(moves.positions["fen"].iloc[unvalued], judge, engine, progress)
+    if len(skips := {part.skip_opening for part in parts if len(part)}) > 1:
+        return moves.noting(
+            f"The sources start after different opening moves, from {min(skips)} to {max(skips)}. "
+            f"To judge them alike, give `skip_opening={max(skips)}`."
+        )
+    return moves
+
+
+def example() -> Moves:
+    """The bundled analysis of games that Stockfish played at limited strengths."""
+    return load_analysis(example_path("chess_engine_games.parquet"))
+
+
+def open_source(source: Source) -> Path | Moves:
     """PGN stays a path, to be streamed."""
-    if isinstance(source, Moves):
-        return source
-    if not isinstance(source, pd.DataFrame):
-        source = Path(source)
-        try:
-            with source.open("rb") as file:
-                is_parquet = file.read(4) == b"PAR1"
-        except OSError as error:
-            raise InputError(f"Cannot read {source}: {error.strerror}.") from error
-        if is_parquet or source.suffix.lower() == ".parquet":
-            return load_analysis(source)
-        if source.suffix.lower() not in TABLE_SUFFIXES:
-            return source
-    table, *others = tables_of(source)
-    if others or table.faults:
-        problem = "has several sheets" if others else f"line {table.faults[0][0]}: {table.faults[0][1]}"
-        raise InputError(f"{table.name} {problem}. Save the values as one plain table.")
-    cells = pd.DataFrame({n: column.cells.to_pandas() for n, column in enumerate(table.columns)})
-    cells = cells.set_axis(table.lines)
-    if table.headers:
-        cells = pd.concat([pd.DataFrame([table.headers], index=[-1]), cells])
-    return moves_from_cells(Path(table.name).name, cells)
+    if isinstance(source, Moves | pd.DataFrame):
+        return source if isinstance(source, Moves) else read_values(source)
+    path = Path(source)
+    try:
+        with path.open("rb") as file:
+            is_parquet = file.read(4) == b"PAR1"
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if is_parquet or path.suffix.lower() == ".parquet":
+        return load_analysis(path)
+    return read_values(path) if path.suffix.lower() in TABLE_SUFFIXES else path
 
 
 def judge_of(sources: Sequence[Path | Moves], engine: Engine) -> Judge:
@@ -63,40 +103,8 @@ def judge_of(sources: Sequence[Path | Moves], engine: Engine) -> Judge:
     return judge
 
 
-def gather(
-    sources: Sequence[Path | Moves], selection: Selection, engine: Engine, progress: Progress
-) -> Moves:
-    """The selected moves in the order of their sources. Only PGN needs python-chess and an engine."""
-    judge = judge_of(sources, engine)
-    has_pgn = not all(isinstance(source, Moves) for source in sources)
-    if has_pgn:
-        from foosrank_pp.chess.engine.analysis import read_positions, value_positions
-
-    picker = Picker(selection)
-    picked = [
-        _pick(source, picker) if isinstance(source, Moves) else read_positions(source, picker, progress)
-        for source in sources
-    ]
-    warnings = picker.finish()
-    unvalued = [part[0] for part in picked if isinstance(part, tuple)]
-    valued = iter(value_positions(unvalued, judge, engine, progress) if has_pgn else [])
-    parts = [part if isinstance(part, Moves) else replace(next(valued), results=part[1]) for part in picked]
-    if len(skips := {part.skip_opening for part in parts if len(part)}) > 1:
-        warnings.append(
-            f"The sources start after different opening moves, from {min(skips)} to {max(skips)}. "
-            f"To judge them alike, give `skip_opening={max(skips)}`."
-        )
-    moves = join_moves(parts)
-    return replace(moves, warnings=(*moves.warnings, *warnings))
-
-
-def require_python_chess(purpose: str) -> None:
-    if find_spec("chess") is None:
-        raise InputError(f'{purpose} needs python-chess. In the checkout, run: pip install ".[chess]"')
-
-
 def _pick(moves: Moves, picker: Picker) -> Moves:
-    seat_of_position, seats = seats_in(moves)
+    seat_of_position, seats = moves.seat_of_position, moves.seats
     late = moves.positions["move_number"].to_numpy() > picker.selection.skip_opening
     has_moves = np.bincount(seat_of_position, late) > 0
     games = moves.positions.drop_duplicates(["game", "side"])["game"].tolist()
@@ -113,3 +121,37 @@ def _pick(moves: Moves, picker: Picker) -> Moves:
         return picked
     kept = set(picked.positions["game"])
     return replace(picked, results={game: text for game, text in moves.results.items() if game in kept})
+
+
+def save_analysis(moves: Moves, path: PathLike) -> None:
+    """Write atomically. The same moves give the same bytes."""
+    table = pa.Table.from_pandas(moves.positions[list(COLUMNS)], preserve_index=False)
+    table = table.append_column("values", pa.LargeListArray.from_arrays(moves.starts, moves.values))
+    header = {"format_version": FORMAT_VERSION, "kind": "analysis"} | asdict(moves.judge)
+    header["results"] = moves.results
+    table = table.replace_schema_metadata({_HEADER: json.dumps(header)}).combine_chunks()
+    with replacing(path, ".parquet") as scratch:
+        pq.write_table(table, scratch, compression="zstd", write_page_checksum=True)
+
+
+def load_analysis(path: PathLike) -> Moves:
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            header = json.loads(file.schema_arrow.metadata[_HEADER])
+            if header["format_version"] > FORMAT_VERSION:
+                raise InputError(
+                    f"{path} was saved by a newer foosrank-pp (format {header['format_version']}; "
+                    f"this one reads up to {FORMAT_VERSION}). Upgrade to open it."
+                )
+            table = file.read()
+        values = table["values"].combine_chunks()
+        positions = table.select(list(COLUMNS)).to_pandas().astype(COLUMNS)
+        judge, results = Judge(header["engine"], header["depth"]), dict(header.get("results", {}))
+    except InputError:
+        raise
+    except (OSError, KeyError, TypeError, ValueError, pa.ArrowException) as error:
+        raise InputError(
+            f"{path} is not a saved analysis, or it is truncated or damaged. "
+            "Make one with: foosrank chess analyse GAMES.pgn --out ANALYSIS.parquet"
+        ) from error
+    return Moves(positions, values.flatten().to_numpy(), values.offsets.to_numpy(), judge, results=results)

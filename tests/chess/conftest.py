@@ -8,7 +8,7 @@ import pytest
 
 from foosrank_pp import competence
 from foosrank_pp.chess.engine.uci import find_engine
-from foosrank_pp.chess.human.constants import bundled_constants
+from foosrank_pp.chess.human.constants import load_constants
 from foosrank_pp.chess.human.features import describe
 from foosrank_pp.chess.judge import Judge
 from foosrank_pp.chess.moves import COLUMNS, Moves
@@ -140,7 +140,7 @@ def human_chances(example):
     """The chances of the options of each of the example's positions, at a level for each position."""
     from scipy.special import softmax
 
-    weights = bundled_constants().weights
+    weights = load_constants().weights
     apart = replace(example, positions=example.positions.assign(move_number=20))
     table = pd.concat([pd.DataFrame(features) for _, features in describe(apart)])[list(weights)]
     logs = np.split(table.to_numpy(float) @ np.array(list(weights.values())), example.starts[1:-1])
@@ -157,7 +157,7 @@ def people(example, human_chances):
 
     def games(elos, seed, moves=30, **columns):
         rng = np.random.default_rng(seed)
-        levels = rng.normal((np.array(elos) - 1700) / 550, bundled_constants().spread)
+        levels = rng.normal((np.array(elos) - 1700) / 550, load_constants().spread)
         game = np.repeat(np.arange(len(elos)), moves)
         rows = rng.choice(len(example), len(game))
         chances = map(human_chances, rows, levels[game])

@@ -10,14 +10,11 @@ from scipy.special import expit
 
 import foosrank_pp as fr
 from foosrank_pp import competence
-from foosrank_pp.chess.coaching.findings import against_peers
+from foosrank_pp.chess.coaching.coach import against_peers, by_period, in_order_of_time
 from foosrank_pp.chess.coaching.mistakes import checked_mistakes, costliest_moves
-from foosrank_pp.chess.coaching.periods import by_period, in_order_of_time
-from foosrank_pp.chess.engine.lines import Line
-from foosrank_pp.chess.human.constants import bundled_constants
-from foosrank_pp.chess.human.weighing import weigh
-from foosrank_pp.chess.reference.human import GameEvidence, group_posteriors
-from foosrank_pp.competence import Grouping
+from foosrank_pp.chess.engine.uci import Line
+from foosrank_pp.chess.reference.human import GameEvidence, human_posteriors
+from foosrank_pp.chess.weighing import weigh
 from foosrank_pp.results.checks.verdict import passed
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.progress import silent
@@ -40,7 +37,7 @@ def test_a_rise_is_seen_and_agrees_with_the_twin(rising):
     assert abs(first.elo - 1100) < 3 * first.elo_sd
     assert abs(last.elo - 1900) < 3 * last.elo_sd
     assert rising.difference(last.group, first.group).p_first_higher > 0.99
-    assert passed(competence.check(rising))
+    assert passed(fr.check(rising))
     recent, before = rising.review.recent.itertuples()
     assert (recent.games, before.games) == (15, 65)
     assert abs(recent.elo - 1830) < 3 * recent.elo_sd
@@ -50,7 +47,7 @@ def test_a_rise_is_seen_and_agrees_with_the_twin(rising):
 def test_without_drift_every_period_has_the_level_of_all_the_games(rising):
     still = replace(rising.choices, walk=replace(rising.choices.walk, drift=0))
     whole = GameEvidence.of(still).posterior()
-    for period in group_posteriors(still)[0]:
+    for period in human_posteriors(still)[0]:
         assert (period.mean, period.sd) == pytest.approx((whole.mean, whole.sd), abs=1e-3)
 
 
@@ -82,8 +79,7 @@ def test_games_are_put_in_order_and_vague_dates_are_told(people):
 
 def test_a_weak_phase_stands_out_from_peers(people):
     moves = people([1900] * 40 + [700] * 40, seed=2, phase=["middlegame"] * 40 + ["endgame"] * 40)
-    choices, _ = weigh(Grouping().arrange(moves), moves, bundled_constants())
-    table = against_peers(choices, moves.positions["phase"], np.full(len(moves), 200 / 550))
+    table = against_peers(weigh(moves), moves.positions["phase"], np.full(len(moves), 200 / 550))
     assert table[["phase", "verdict"]].to_numpy().tolist() == [
         ["middlegame", "in line"],
         ["endgame", "weaker"],
@@ -126,7 +122,9 @@ def test_an_engine_gives_the_lines_once_and_its_absence_is_told(make_moves, stoc
     engine = competence.Engine(cache=tmp_path)
     table, checked_by, _ = checked_mistakes(moves, engine, 8, silent)
     assert (table["played_line"][0], checked_by.endswith("at depth 8")) == ("2. g4 Qh4#", True)
-    monkeypatch.setattr("foosrank_pp.chess.engine.lines.search_batch", None)
+    monkeypatch.setattr(
+        "foosrank_pp.chess.engine.searching.search_batch", lambda *_: pytest.fail("searched again")
+    )
     assert checked_mistakes(moves, engine, 8, silent)[0].equals(table)
     monkeypatch.setattr("shutil.which", lambda *_, **__: None)
     table, checked_by, (warning,) = checked_mistakes(moves, engine, 8, silent)

@@ -5,7 +5,7 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from foosrank_pp import competence
+from foosrank_pp.chess.sources import save_analysis
 from foosrank_pp.cli.chess import chess_app
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.examples import example_path
@@ -65,9 +65,7 @@ def test_compare_likelihoods():
 
 def test_screen_says_when_there_are_too_few_games(example, tmp_path):
     own = example.where(example.positions["player"] == WEAK)
-    competence.save_analysis(
-        own.where(own.positions["game"] == own.positions["game"][0]), tmp_path / "s.parquet"
-    )
+    save_analysis(own.where(own.positions["game"] == own.positions["game"][0]), tmp_path / "s.parquet")
     result = run("screen", ANALYSIS, "--suspect", tmp_path / "s.parquet", "--player", WEAK, "--seed=1")
     assert "too few games to reach the threshold of 2.86e-07 (5.0σ)" in result.stdout
     assert f"below {1 / 12:.3g}" in result.stdout
@@ -102,7 +100,7 @@ def test_the_default_gives_elo_with_the_papers_c_and_names_its_scale():
 def test_a_field_is_screened_at_one_per_cent_unless_told(people, tmp_path):
     names = [f"Player {number // 7}" for number in range(56)]
     games = people([3000] * 7 + [1500] * 49, seed=1, player=names, elo=1500)
-    competence.save_analysis(games, field := tmp_path / "field.parquet")
+    save_analysis(games, field := tmp_path / "field.parquet")
     document = json.loads(run("screen", field, "--format=json").stdout)
     assert document["alpha"] == 0.01
     assert [row["player"] for row in document["players"] if row["flagged"]] == ["Player 0"]
@@ -125,7 +123,7 @@ def test_a_field_is_screened_at_one_per_cent_unless_told(people, tmp_path):
         (["fit", ANALYSIS, "--by", "elo-band"], "48 sides with no Elo"),
         (["fit", GAMES, "--likelihood=human", "--depth=20"], "at depth 6, but the judge is"),
         (["fit", GAMES, "--likelihood=human", "--constants", GAMES], "holds no constants"),
-        (["fit", GAMES, "--likelihood=power", "--constants", "a.json"], "belong to --likelihood human"),
+        (["fit", GAMES, "--likelihood=power", "--constants", "a.json"], "`constants` belong to"),
         (["coach", GAMES], "Choose one with --player"),
         (["coach", ANALYSIS, "--report", "a.html"], "follows one player"),
         (["learn", ANALYSIS, "--out", "a.json"], "48 sides with no Elo"),

@@ -8,9 +8,12 @@ import chess.engine
 import pytest
 
 from foosrank_pp.chess.engine import uci as engines
-from foosrank_pp.competence import Engine, Selection, Workers, analyse, save_analysis
+from foosrank_pp.chess.games.selection import Selection
+from foosrank_pp.chess.judge import Engine
+from foosrank_pp.chess.sources import analyse, save_analysis
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.examples import example_path
+from foosrank_pp.support.execution import Workers
 
 GAMES = example_path("chess_engine_games.pgn")
 ONE_GAME = Selection(max_games=1)

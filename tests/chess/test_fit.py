@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import foosrank_pp as fr
 from foosrank_pp import competence, plots
-from foosrank_pp.chess.moves import join_moves
-from foosrank_pp.competence import Grouping, Likelihood
-from foosrank_pp.fits import load
+from foosrank_pp.chess.games.grouping import Grouping
+from foosrank_pp.chess.moves import MoveLikelihood, join_moves
 from foosrank_pp.results.checks.verdict import passed
 from foosrank_pp.support.errors import InputError
 
@@ -30,11 +30,11 @@ def test_a_single_c_is_recovered_and_agrees_with_the_grid(simulate, likelihood, 
     (row,) = fit.groups().itertuples()
     assert abs(row.c - c) < 3 * row.sd < 0.2 * c
     assert (row.games, row.moves) == (20, 600)
-    assert passed(competence.check(fit))
+    assert passed(fr.check(fit))
 
 
 def test_the_hierarchy_recovers_levels_and_spread(pair):
-    assert passed(competence.check(pair))
+    assert passed(fr.check(pair))
     for name, truth in (("level", [1, 2]), ("spread", 0.4)):
         assert np.all(abs(pair.draws(name).mean(axis=0) - truth) < 3 * pair.draws(name).std(axis=0))
     assert list(pair.groups()["group"]) == list(reversed(NAMES))
@@ -43,13 +43,13 @@ def test_the_hierarchy_recovers_levels_and_spread(pair):
 
 
 def test_the_check_fails_when_the_model_is_wrong(pair):
-    checks = competence.check(replace(pair, likelihood=Likelihood.gaussian_paper))
+    checks = fr.check(replace(pair, choices=replace(pair.choices, likelihood=MoveLikelihood.gaussian_paper)))
     assert "grid_mean" in [check.name for check in checks if not check.ok]
 
 
 def test_a_saved_fit_opens_unchanged(pair, tmp_path):
     pair.save(tmp_path / "fit.nc")
-    opened = load(tmp_path / "fit.nc")
+    opened = fr.load(tmp_path / "fit.nc")
     assert opened.groups().equals(pair.groups())
     assert opened.games().equals(pair.games())
     assert (opened.sampling, opened.choices.judge) == (pair.sampling, pair.choices.judge)

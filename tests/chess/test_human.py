@@ -12,25 +12,20 @@ from scipy.stats import norm
 
 import foosrank_pp as fr
 from foosrank_pp import competence
-from foosrank_pp.chess.human.constants import bundled_constants, load_constants
+from foosrank_pp.chess.human.constants import load_constants
 from foosrank_pp.chess.human.learning import learn_correction
 from foosrank_pp.chess.human.logit import Block, fit_logit
-from foosrank_pp.chess.human.weighing import weigh
 from foosrank_pp.chess.judge import Judge
 from foosrank_pp.chess.posterior.table import tabulate
+from foosrank_pp.chess.reference.grid import log_likelihoods
 from foosrank_pp.chess.reference.human import GameEvidence
-from foosrank_pp.chess.reference.likelihood import log_likelihoods
-from foosrank_pp.competence import Grouping, Likelihood
+from foosrank_pp.chess.weighing import weigh
 from foosrank_pp.results.checks.verdict import passed
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.progress import silent
 
-POOL = bundled_constants()
+POOL = load_constants()
 FORMATS = Path(__file__).parents[1] / "data" / "formats"
-
-
-def weighed(moves):
-    return weigh(Grouping().arrange(moves), moves, POOL)[0]
 
 
 @pytest.fixture(scope="module")
@@ -42,27 +37,27 @@ def trio(people):
 def test_declaration_table_and_reference_follow_the_formula(example, human_chances):
     moves = example.take(np.arange(100, 130))
     moves = replace(moves, positions=moves.positions.assign(move_number=20))
-    choices, levels = weighed(moves), np.array([-6.3, -1.2, 0.4, 2.9, 7.0])
+    choices, levels = weigh(moves), np.array([-6.3, -1.2, 0.4, 2.9, 7.0])
     expected = [
         sum(np.log(human_chances(100 + row, level)[played]) for row, played in enumerate(choices.played))
         for level in levels
     ]
     owner = np.zeros(30, int)
-    reference = log_likelihoods(choices, np.arange(30), owner, Likelihood.human, levels)
+    reference = log_likelihoods(choices, levels, owner)
     assert reference[0] == pytest.approx(expected, abs=1e-3)
-    assert tabulate(choices, owner, Likelihood.human).at(levels)[0] == pytest.approx(expected, abs=1e-3)
+    assert tabulate(choices, owner).at(levels)[0] == pytest.approx(expected, abs=1e-3)
     model = competence.build(moves, "all", "human", hierarchical=False)
     declared = model.compile_logp(model["move"], mode=Mode("py", None))
     assert [declared({"level": np.array([level])}) for level in levels] == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_twin_matches_importance_sampling(people):
-    choices, rng = weighed(people([2200, 2200], seed=3, moves=10)), np.random.default_rng(3)
+    choices, rng = weigh(people([2200, 2200], seed=3, moves=10)), np.random.default_rng(3)
     level = norm.rvs(POOL.level_mean, POOL.level_sd, 20_000, random_state=rng)
     logs = 0
     for game in (0, 1):
         own, rows = rng.normal(level, POOL.spread), np.arange(10) + 10 * game
-        logs += log_likelihoods(choices, rows, np.zeros(20, int), Likelihood.human, own)[0]
+        logs += log_likelihoods(choices, own, np.zeros(20, int), rows)[0]
     weights, grid = softmax(logs), GameEvidence.of(choices).posterior()
     error = np.sqrt(weights**2 @ (level - weights @ level) ** 2)
     assert grid.mean == pytest.approx(weights @ level, abs=4 * error)
@@ -71,20 +66,20 @@ def test_the_twin_matches_importance_sampling(people):
 
 def test_elos_are_recovered_and_agree_with_the_twin(trio):
     groups = trio.groups()
-    assert passed(competence.check(trio))
+    assert passed(fr.check(trio))
     assert np.all(abs(groups["c"] - (groups["group"].astype(float) - 1700) / 550) < 3 * groups["sd"])
     assert groups["beyond"].tolist() == ["above 2450", "", ""]
 
 
 def test_the_check_fails_on_other_constants(trio):
-    other = replace(trio.choices.human(), constants=replace(POOL, spread=2 * POOL.spread))
-    assert not passed(competence.check(replace(trio, choices=replace(trio.choices, human_weights=other))))
+    other = trio.choices.human._replace(constants=replace(POOL, spread=2 * POOL.spread))
+    assert not passed(fr.check(replace(trio, choices=replace(trio.choices, human_weights=other))))
 
 
 def test_a_saved_fit_keeps_its_scale(trio, tmp_path):
     trio.save(tmp_path / "fit.nc")
     opened = fr.load(tmp_path / "fit.nc")
-    assert (opened.constants, opened.choices.skip_opening) == (POOL, 19)
+    assert (opened.choices.human.constants, opened.choices.skip_opening) == (POOL, 19)
     assert opened.games().equals(trio.games())
     assert passed(fr.write_report(opened, tmp_path / "page.html"))
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
@@ -119,7 +114,7 @@ def test_a_correction_brings_another_version_back_to_the_scale(people):
     corrected = replace(POOL, corrections={"Stockfish 99": learn_correction(POOL, usual, other)})
     for band in (1100, 2300):
         first, second = (
-            GameEvidence.of(weigh(Grouping().arrange(own), own, corrected)[0]).posterior().mean
+            GameEvidence.of(weigh(own, constants=corrected)).posterior().mean
             for own in (moves.where(moves.positions["elo"] == band) for moves in (usual, other))
         )
         assert abs(550 * (first - second)) < 40

@@ -10,13 +10,14 @@ from typer.testing import CliRunner
 
 import foosrank_pp as fr
 from foosrank_pp import competence
-from foosrank_pp.chess.human.constants import bundled_constants
-from foosrank_pp.chess.human.weighing import weigh
+from foosrank_pp.chess.games.grouping import Grouping
+from foosrank_pp.chess.human.constants import load_constants
 from foosrank_pp.chess.joint import of_players_in, results_of
 from foosrank_pp.chess.posterior.table import tabulate
 from foosrank_pp.chess.reference.human import GameEvidence
+from foosrank_pp.chess.sources import save_analysis
+from foosrank_pp.chess.weighing import weigh
 from foosrank_pp.cli.chess import chess_app
-from foosrank_pp.competence import Grouping, Likelihood
 from foosrank_pp.model.chess_defaults import elo_tags
 from foosrank_pp.support.errors import InputError
 
@@ -38,7 +39,7 @@ def test_moves_join_sections_that_results_cannot(people, tmp_path):
     (club := tmp_path / "club.pgn").write_text("".join(games))
     names, elos = zip(*sides, strict=True)
     moves = replace(people(elos, seed=1, moves=20, player=names), results=dict(enumerate(games)))
-    competence.save_analysis(moves, tmp_path / "club.parquet")
+    save_analysis(moves, tmp_path / "club.parquet")
     arguments = ["joint", tmp_path / "club.parquet", "--out", tmp_path / "club.nc"]
     result = CliRunner().invoke(chess_app, [*map(str, arguments), "--seed=1", "--format=json"])
     assert result.exit_code == 0, result.output
@@ -67,7 +68,7 @@ def test_a_saved_analysis_keeps_the_results_of_its_pgn(stub, example, tmp_path):
         + pgn("Cy", "Dee", "1. d4 d5 1/2-1/2", Result="?", Date="2024.02.01")
     )
     engine, saved = competence.Engine(uci=str(stub), cache=tmp_path), tmp_path / "club.parquet"
-    competence.save_analysis(competence.analyse(club, engine=engine), saved)
+    save_analysis(competence.analyse(club, engine=engine), saved)
     late = competence.analyse(saved, selection=competence.Selection(grouping=Grouping("player")))
     kept, direct = results_of(late), fr.read(club)
     columns = ["date", "side_a", "side_b", "score_a", "score_b"]
@@ -79,9 +80,9 @@ def test_a_saved_analysis_keeps_the_results_of_its_pgn(stub, example, tmp_path):
 
 
 def test_the_game_level_is_integrated_out_as_the_twin_does_it(people):
-    moves, pool = people([900, 1700, 2900], seed=2), bundled_constants()
-    choices, levels = weigh(Grouping().arrange(moves), moves, pool)[0], np.array([-2.5, -0.3, 1.1, 3.4])
-    table = tabulate(choices, choices.performance_of_position, Likelihood.human).convolved(pool.spread)
+    moves, pool = people([900, 1700, 2900], seed=2), load_constants()
+    choices, levels = weigh(moves), np.array([-2.5, -0.3, 1.1, 3.4])
+    table = tabulate(choices, choices.performance_of_position).convolved(pool.spread)
     assert np.diff(table.at(levels)) == pytest.approx(
         np.diff(GameEvidence.of(choices).logs(levels)), abs=1e-3
     )
@@ -94,7 +95,7 @@ def test_players_start_at_their_earliest_tag_and_strangers_are_named(people, tmp
     )
     log = fr.read(club)
     assert elo_tags(log) == {"Ann": 1850, "Cy": 1400}
-    kept, (warning,) = of_players_in(log, people([1500] * 2, seed=1, player=["ann", "Dee"]))
-    assert (set(kept.positions["player"]), '"Dee"' in warning) == ({"ann"}, True)
+    kept = of_players_in(log, people([1500] * 2, seed=1, player=["ann", "Dee"]))
+    assert (set(kept.positions["player"]), '"Dee"' in kept.warnings[0]) == ({"ann"}, True)
     with pytest.raises(InputError, match="has a result"):
         competence.joint(log, people([1500], seed=1, player="Dee"))

@@ -13,12 +13,12 @@ from scipy.special import digamma, expit, polygamma, softmax
 from scipy.stats import halfnorm, logistic, norm
 
 from foosrank_pp import competence
-from foosrank_pp.chess.moves import BY_VALUE_ALONE
-from foosrank_pp.chess.posterior.sampling import competence_target
+from foosrank_pp.chess.moves import BY_VALUE_ALONE, MoveLikelihood
 from foosrank_pp.chess.posterior.table import tabulate
-from foosrank_pp.chess.reference.hierarchy import hierarchical_posteriors
-from foosrank_pp.chess.reference.likelihood import log_likelihoods, log_probabilities
-from foosrank_pp.competence import Grouping, Likelihood
+from foosrank_pp.chess.posterior.target import competence_target
+from foosrank_pp.chess.reference.grid import log_likelihoods, log_probabilities
+from foosrank_pp.chess.reference.hierarchy import grid_posteriors
+from foosrank_pp.chess.weighing import weigh
 
 UNCOMPILED = Mode("py", None)
 each_likelihood = pytest.mark.parametrize("likelihood", BY_VALUE_ALONE)
@@ -42,8 +42,8 @@ def log_chance(moves, c, likelihood, chances):
 @pytest.fixture(scope="module")
 def reference(make_moves):
     def of(values, level, likelihood):
-        choices = Grouping().arrange(make_moves([values] * len(values), range(len(values))))
-        ((_, logs),) = log_probabilities(choices, np.arange(len(values)), likelihood, np.array([level]))
+        choices = weigh(make_moves([values] * len(values), range(len(values))), likelihood=likelihood)
+        ((_, logs),) = log_probabilities(choices, np.array([level]), np.arange(len(values)))
         return np.exp(logs[0])
 
     return of
@@ -57,7 +57,7 @@ def test_the_reference_follows_the_formulas(reference, chances, likelihood, valu
     assert reference(values, level, likelihood) == pytest.approx(expected, abs=1e-7)
 
 
-@pytest.mark.parametrize("likelihood", [Likelihood.gaussian, Likelihood.power])
+@pytest.mark.parametrize("likelihood", [MoveLikelihood.gaussian, MoveLikelihood.power])
 @quick
 @given(values=positions, level=st.floats(-8, 8))
 def test_the_papers_axioms_hold(reference, likelihood, values, level):
@@ -66,13 +66,13 @@ def test_the_papers_axioms_hold(reference, likelihood, values, level):
 
 
 def test_the_repaired_gaussian_tends_to_perfect_play(reference):
-    assert reference(np.array([1.0, 0.99, -5]), 15, Likelihood.gaussian)[0] == pytest.approx(1)
+    assert reference(np.array([1.0, 0.99, -5]), 15, MoveLikelihood.gaussian)[0] == pytest.approx(1)
 
 
 def test_the_printed_gaussian_prefers_a_worse_move(reference):
     # At c = 0.75, σ is 2 and the mean is 3.
     expected = softmax([-1 / 8, 0])
-    assert reference(np.array([4.0, 3.0]), 0, Likelihood.gaussian_paper) == pytest.approx(expected)
+    assert reference(np.array([4.0, 3.0]), 0, MoveLikelihood.gaussian_paper) == pytest.approx(expected)
 
 
 @each_likelihood
@@ -91,16 +91,16 @@ def test_the_declaration_is_normalised_and_can_be_drawn_from(make_moves, chances
 
 @each_likelihood
 def test_the_table_matches_the_reference_on_engine_games(example, likelihood):
-    choices = Grouping().arrange(example.where(example.positions.index < 400))
+    choices = weigh(example.take(np.arange(400)), likelihood=likelihood)
     levels, owner = np.random.default_rng(0).uniform(-12, 9, 60), choices.performance_of_position
-    exact = log_likelihoods(choices, np.arange(400), owner, likelihood, levels)
+    exact = log_likelihoods(choices, levels, owner)
     # An error of 0.001 in a game's log likelihood is a tenth of a percent of its density.
-    assert tabulate(choices, owner, likelihood).at(levels) == pytest.approx(exact, abs=1e-3, rel=1e-4)
+    assert tabulate(choices, owner).at(levels) == pytest.approx(exact, abs=1e-3, rel=1e-4)
 
 
 def test_the_sampler_sees_the_declared_posterior(simulate):
     moves = simulate([0.85, 0.9, 0.95], "gaussian", seed=1)
-    target = competence_target(Grouping().arrange(moves), Likelihood.gaussian, hierarchical=True)
+    target = competence_target(weigh(moves, likelihood="gaussian"), hierarchical=True)
     declared = competence.build(moves, "all").compile_logp(mode=UNCOMPILED)
 
     def point(position):
@@ -152,7 +152,7 @@ def test_the_hierarchical_grid_matches_importance_sampling(make_moves):
     level, spread = logistic.rvs(size=count, random_state=rng), halfnorm.rvs(size=count, random_state=rng)
     odds = 3.0 ** -c_at(norm.rvs(level[:, None], spread[:, None], (count, 3), random_state=rng), "power")
     weights = softmax(np.sum(worse * np.log(odds) - 12 * np.log1p(odds), axis=1))
-    (group,), between = hierarchical_posteriors(Grouping().arrange(moves), Likelihood.power)
+    (group,), between = grid_posteriors(weigh(moves, likelihood="power"), hierarchical=True)
     for grid, draws in ((group, level), (between, spread)):
         error = np.sqrt(weights**2 @ (draws - weights @ draws) ** 2)
         assert grid.mean == pytest.approx(weights @ draws, abs=4 * error)

@@ -9,10 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from foosrank_pp.chess.engine.analysis import read_positions
 from foosrank_pp.chess.games.grouping import Grouping
+from foosrank_pp.chess.games.replay import read_positions
 from foosrank_pp.chess.games.seats import known_date
 from foosrank_pp.chess.games.selection import Picker, Selection
+from foosrank_pp.chess.judge import Judge
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.progress import silent
 
@@ -37,7 +38,7 @@ def read(tmp_path_factory):
     def of(content, name="games.pgn", **selection):
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         picker = Picker(Selection(**selection))
-        positions, _ = read_positions(folder / name, picker, silent)
+        positions = read_positions(folder / name, picker, Judge("none"), silent).positions
         return positions, " ".join(picker.finish())
 
     return of

@@ -1,7 +1,6 @@
 """The claims of docs/chess.md on Lichess games. The engine's work goes to the user's cache."""
 
 # ruff: noqa: T201
-
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +8,9 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
+import foosrank_pp as fr
 from foosrank_pp import competence
+from foosrank_pp.chess.moves import MoveLikelihood
 from foosrank_pp.results.checks.verdict import passed
 
 LICHESS = Path(__file__).parents[3] / "shared" / "data" / "chess" / "lichess_blitz_2018-06.pgn"
@@ -36,14 +37,14 @@ def test_c_rises_with_elo_and_predicts_held_out_moves(bands, likelihood, least):
     correlation = spearmanr(fit.groups()["c"], range(len(fit.groups()))).statistic
     score = competence.compare_likelihoods(bands, "elo-band", [likelihood])["score"][0]
     print(f"{likelihood}: rank correlation {correlation:.3f}, held-out score {score:.3f}")
-    assert passed(competence.check(fit))
+    assert passed(fr.check(fit))
     assert correlation >= 0.9
     assert score >= least
 
 
-@pytest.mark.parametrize("likelihood", list(competence.Likelihood))
+@pytest.mark.parametrize("likelihood", list(MoveLikelihood))
 def test_a_single_c_agrees_with_the_grid(bands, likelihood):
-    checks = competence.check(competence.fit(bands, "elo-band", likelihood, hierarchical=False, seed=1))
+    checks = fr.check(competence.fit(bands, "elo-band", likelihood, hierarchical=False, seed=1))
     print(likelihood, {check.name: round(check.figure, 3) for check in checks})
     assert passed(checks)
 

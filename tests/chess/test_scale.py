@@ -13,21 +13,21 @@ from scipy.special import expit
 
 import foosrank_pp as fr
 from foosrank_pp import competence
-from foosrank_pp.chess.human.constants import bundled_constants
-from foosrank_pp.chess.human.scale import EloScale
-from foosrank_pp.chess.human.weighing import weigh
+from foosrank_pp.chess.games.grouping import Grouping
+from foosrank_pp.chess.human.constants import load_constants
+from foosrank_pp.chess.human.scale import PoolScale
+from foosrank_pp.chess.weighing import weigh
 from foosrank_pp.cli.chess.results import describe_difference
-from foosrank_pp.competence import Grouping
 from foosrank_pp.results.checks.verdict import passed
 
-POOL = bundled_constants()
+POOL = load_constants()
 FORMATS = Path(__file__).parents[1] / "data" / "formats"
 PLAY_AT = {"Club": 1900, "Junior": 1400, "Champion": 3300, "Engine": 3600}
 
 
 def scale_of(moves):
-    choices, warnings = weigh(Grouping().arrange(moves), moves, POOL, elo_tags=True)
-    return choices.human().scale, warnings
+    choices = weigh(moves, elo_tags=True)
+    return choices.human.scale, choices.warnings
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def test_tags_set_the_offset_and_name_the_pool(club):
     assert scale.ceiling == POOL.ceiling + scale.offset
     for name in ("Club", "Junior"):
         assert abs(groups["elo"][name] - (PLAY_AT[name] - 550)) < 3 * groups["elo_sd"][name]
-    assert passed(competence.check(club))
+    assert passed(fr.check(club))
 
 
 def test_nothing_past_the_ceiling_has_a_number(club, tmp_path):
@@ -102,7 +102,7 @@ def test_the_papers_c_beside_an_elo_is_that_of_the_gaussian_likelihood(club, sim
 
 @given(st.floats(-8, 8), st.floats(0, 1), st.integers(-900, 0))
 def test_every_figure_is_within_the_scale_or_in_words(level, sd, offset):
-    scale = EloScale("a pool", 800 + offset, 2450 + offset, offset)
+    scale = PoolScale("a pool", 800 + offset, 2450 + offset, offset)
     at = np.array([level])
     table = pd.DataFrame(scale.columns(at, sd, lower=at - sd, upper=at + sd))
     for name, z in (("elo", level), ("elo_lower", level - sd), ("elo_upper", level + sd)):
@@ -113,7 +113,7 @@ def test_every_figure_is_within_the_scale_or_in_words(level, sd, offset):
 
 def test_a_version_1_review_opens_with_no_figure_past_the_ceiling():
     fit = fr.load(FORMATS / "chess_coach_v1.nc")
-    assert fit.scale == EloScale.of(POOL)
+    assert fit.scale == PoolScale.of(POOL)
     assert fit.review.recent["beyond"].tolist() == ["above 2450", ""]
     assert len(fit.review.costliest) > 0
     assert "shallow search" in fit.review.costliest_heading

@@ -10,11 +10,11 @@ from scipy.special import softmax
 from scipy.stats import hypergeom, kstest
 
 from foosrank_pp import competence
-from foosrank_pp.chess.evaluation.field import field_p_values, holm
-from foosrank_pp.chess.evaluation.permutation import PermutationTest, permutation_test
-from foosrank_pp.chess.human.constants import bundled_constants
+from foosrank_pp.chess.human.constants import load_constants
 from foosrank_pp.chess.moves import join_moves
-from foosrank_pp.chess.reference.grid import Posterior
+from foosrank_pp.chess.reference.grid import GridPosterior
+from foosrank_pp.chess.screening.field import field_p_values, holm
+from foosrank_pp.chess.screening.suspect import PermutationTest, Screening, permutation_test
 from foosrank_pp.support.errors import InputError
 
 
@@ -61,7 +61,7 @@ def test_strong_evidence_reaches_five_sigma(simulate):
     ],
 )
 def test_the_words_follow_the_evidence(p_value, smallest, words):
-    found = competence.Screening(None, PermutationTest(p_value, smallest), competence.FIVE_SIGMA)
+    found = Screening(None, PermutationTest(p_value, smallest), competence.FIVE_SIGMA)
     assert re.search(words, found.conclusion)
 
 
@@ -71,7 +71,7 @@ def test_holm_adjusts_step_by_step():
 
 def measured(means, sd):
     nodes = np.linspace(-6, 6, 61)
-    return [Posterior(mean + sd * nodes, softmax(-(nodes**2) / 2)) for mean in means]
+    return [GridPosterior(mean + sd * nodes, softmax(-(nodes**2) / 2)) for mean in means]
 
 
 def test_honest_p_values_are_uniform_though_ratings_are_stale_and_on_another_scale():
@@ -80,7 +80,7 @@ def test_honest_p_values_are_uniform_though_ratings_are_stale_and_on_another_sca
         ratings = rng.uniform(1000, 2200, 12)
         true = ratings + 450 - 0.15 * (ratings - 1600) + rng.normal(0, 150, 12)
         levels = measured(rng.normal((true - 1700) / 550, 0.3), 0.3)
-        p.append(field_p_values(levels, ratings, 150, bundled_constants())[1])
+        p.append(field_p_values(levels, ratings, 150, load_constants())[1])
     assert kstest(np.ravel(p), "uniform").statistic < 0.05
     assert np.mean([holm(each).min() <= 0.01 for each in p]) <= 0.025
 
@@ -88,7 +88,7 @@ def test_honest_p_values_are_uniform_though_ratings_are_stale_and_on_another_sca
 def test_one_assisted_player_does_not_hide_another():
     ratings = np.full(8, 1700.0)
     alone, both = (
-        field_p_values(measured([other, 2, 0, 0, 0, 0, 0, 0], 0.3), ratings, 150, bundled_constants())[1][1]
+        field_p_values(measured([other, 2, 0, 0, 0, 0, 0, 0], 0.3), ratings, 150, load_constants())[1][1]
         for other in (0, 3)
     )
     assert both == pytest.approx(alone, abs=alone)

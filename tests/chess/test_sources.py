@@ -8,13 +8,13 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
+import foosrank_pp as fr
 from foosrank_pp import competence
-from foosrank_pp.chess.engine.analysis import read_positions
-from foosrank_pp.chess.engine.cache import FILE_NAME, open_cache
-from foosrank_pp.chess.games.selection import Picker
-from foosrank_pp.chess.judge import Judge
-from foosrank_pp.competence import Grouping, Selection
-from foosrank_pp.fits import load
+from foosrank_pp.chess.engine.searching import CACHE_FILE, option_values
+from foosrank_pp.chess.games.grouping import Grouping
+from foosrank_pp.chess.games.replay import read_positions
+from foosrank_pp.chess.games.selection import Picker, Selection
+from foosrank_pp.chess.judge import Engine, Judge
 from foosrank_pp.results.checks.verdict import passed
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.examples import example_path
@@ -43,15 +43,18 @@ def test_a_version_2_analysis_opens_with_its_results():
 
 
 def test_a_version_1_fit_opens():
-    fit = load(FORMATS / "chess_fit_v1.nc")
+    fit = fr.load(FORMATS / "chess_fit_v1.nc")
     assert (fit.choices.judge, fit.choices.groups) == (JUDGE, ("Zoë", "李雷"))
-    assert passed(check for check in competence.check(fit) if check.name == "grid_mean")
+    assert passed(check for check in fr.check(fit) if check.name == "grid_mean")
 
 
 def test_a_version_1_cache_opens(tmp_path):
-    shutil.copy(FORMATS / "chess_cache_v1.sqlite", tmp_path / FILE_NAME)
-    with open_cache(tmp_path, JUDGE) as cache:
-        assert len(cache.get("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1")) == 20
+    shutil.copy(FORMATS / "chess_cache_v1.sqlite", tmp_path / CACHE_FILE)
+    start, no_engine = (
+        "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1",
+        Engine(uci="missing", cache=tmp_path),
+    )
+    assert len(option_values([start], JUDGE, no_engine, silent)) == 20
 
 
 def test_newer_foreign_and_damaged_analyses_are_refused(tmp_path):
@@ -70,7 +73,9 @@ def test_newer_foreign_and_damaged_analyses_are_refused(tmp_path):
 
 def test_a_selection_takes_the_same_moves_from_pgn_and_from_its_analysis(example):
     selection = Selection(("stockfish skill 3",), skip_opening=8, max_games=3, grouping=Grouping("player"))
-    from_pgn, _ = read_positions(example_path("chess_engine_games.pgn"), Picker(selection), silent)
+    from_pgn = read_positions(
+        example_path("chess_engine_games.pgn"), Picker(selection), JUDGE, silent
+    ).positions
     pd.testing.assert_frame_equal(competence.analyse(example, selection=selection).positions, from_pgn)
 
 

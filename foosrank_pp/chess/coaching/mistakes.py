@@ -7,18 +7,16 @@ import chess
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.chess.coaching.findings import option_losses
-from foosrank_pp.chess.coaching.review import MISTAKE_COLUMNS, UNDECIDED_PAWNS
-from foosrank_pp.chess.engine.lines import Line, best_and_played
-from foosrank_pp.chess.engine.options import Engine
-from foosrank_pp.chess.engine.uci import engine_name, find_engine
-from foosrank_pp.chess.human.features import win_chance
-from foosrank_pp.chess.judge import Judge
-from foosrank_pp.chess.moves import Moves
+from foosrank_pp.chess.coaching.review import MISTAKE_COLUMNS
+from foosrank_pp.chess.engine.searching import best_and_played
+from foosrank_pp.chess.engine.uci import Line, engine_name, find_engine
+from foosrank_pp.chess.human.features import option_losses, win_chance
+from foosrank_pp.chess.judge import Engine, Judge
+from foosrank_pp.chess.moves import UNDECIDED_PAWNS, Moves
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.progress import Progress
 
-type Search = Callable[[Sequence[tuple[str, str]], int], list[tuple[Line, Line]]]
+type LineSearch = Callable[[Sequence[tuple[str, str]], int], list[tuple[Line, Line]]]
 """From FENs with the moves played, and a depth, to the best line and the line played."""
 
 _SHOWN, _MOST_CHECKED, _MOST_SIFTED = 10, 30, 150
@@ -36,8 +34,7 @@ class _Searched(NamedTuple):
 
     @property
     def loss(self) -> float:
-        before, after = win_chance(np.array([self.best.value, self.played.value]))
-        return float(100 * (before - after))
+        return float(100 * (win_chance(self.best.value) - win_chance(self.played.value)))
 
     @property
     def holds(self) -> bool:
@@ -62,7 +59,7 @@ def checked_mistakes(
     return table, str(Judge(name, depth)), ()
 
 
-def costliest_moves(moves: Moves, search: Search, depth: int) -> pd.DataFrame:
+def costliest_moves(moves: Moves, search: LineSearch, depth: int) -> pd.DataFrame:
     """The moves that lost most at `depth`. A chance missed again and again counts once."""
     table = moves.positions.reset_index(drop=True)
     losses, undecided = option_losses(moves)
@@ -79,9 +76,7 @@ def costliest_moves(moves: Moves, search: Search, depth: int) -> pd.DataFrame:
             worst.setdefault((table["game"][one.row], one.best.moves[0]), one)
         return list(worst.values())
 
-    proposed = [
-        int(row) for row in np.argsort(-lost, kind="stable")[:_MOST_SIFTED] if lost[row] >= _LEAST_LOSS
-    ]
+    proposed = [row for row in np.argsort(-lost, kind="stable")[:_MOST_SIFTED] if lost[row] >= _LEAST_LOSS]
     waiting = [one.row for one in distinct(holding(proposed, min(depth, _SIFTING_DEPTH)))][:_MOST_CHECKED]
     shown: list[_Searched] = []
     while waiting and (room := _SHOWN - len(shown)):

@@ -7,10 +7,9 @@ from typing import Any, Self
 
 import pandas as pd
 
-from foosrank_pp.chess.human.scale import EloScale
-
-UNDECIDED_PAWNS = 3.0
-"""A position is undecided while its best move leaves neither side further ahead than this."""
+from foosrank_pp.chess.human.constants import UNIT, level_at
+from foosrank_pp.chess.human.scale import PoolScale
+from foosrank_pp.chess.moves import UNDECIDED_PAWNS
 
 UNDECIDED = f"A position is undecided while neither side leads by more than {UNDECIDED_PAWNS:g} pawns."
 LOSS_UNIT = "A loss is in per cent of a point: 50 turns an even game into a lost one."
@@ -63,27 +62,17 @@ class Review:
             name: json.loads(table.to_json(orient="split", index=False, double_precision=15))
             for name, table in self.tables.items()
         }
-        return {
-            "player": self.player,
-            "first_move": self.first_move,
-            "checked_by": self.checked_by,
-            "tables": tables,
-        }
+        return {name: value for name, value in vars(self).items() if name not in tables} | {"tables": tables}
 
     @classmethod
-    def from_fields(cls, fields: Mapping[str, Any], scale: EloScale) -> Self:
-        tables = {name: pd.DataFrame(**table) for name, table in fields["tables"].items()}
+    def from_fields(cls, fields: Mapping[str, Any], scale: PoolScale) -> Self:
+        parts = dict(fields)
+        parts |= {name: pd.DataFrame(**table) for name, table in parts.pop("tables").items()}
         for name in ("games", "recent"):
-            table = tables[name]
-            table = table.astype({column: float for column in ("rating", "elo", "elo_sd") if column in table})
+            table = parts[name].astype(dict.fromkeys(parts[name].filter(["rating", "elo", "elo_sd"]), float))
             # Version 1 gave figures past the ends of the scale, and no lines.
-            tables[name] = (
-                table if "beyond" in table else table.assign(**scale.censored(dict(table[["elo", "elo_sd"]])))
-            )
-        tables["costliest"] = tables["costliest"].reindex(columns=MISTAKE_COLUMNS, fill_value="")
-        return cls(
-            fields["player"],
-            **tables,
-            first_move=fields["first_move"],
-            checked_by=fields.get("checked_by", ""),
-        )
+            if "beyond" not in table:
+                table = table.assign(**scale.columns(level_at(table["elo"]), table["elo_sd"] / UNIT))
+            parts[name] = table
+        parts["costliest"] = parts["costliest"].reindex(columns=MISTAKE_COLUMNS, fill_value="")
+        return cls(**parts)

@@ -1,4 +1,4 @@
-"""A UCI engine as a judge: the value of every legal move at a fixed depth."""
+"""A UCI engine as a judge: the value of every legal move at a fixed depth, or the lines after two of them."""
 
 import os
 import re
@@ -6,10 +6,11 @@ import shutil
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import chess
 import chess.engine
+from chess.engine import INFO_PV, INFO_SCORE, EngineError, Limit, SimpleEngine, UciProtocol
 
 from foosrank_pp.chess.judge import Judge
 from foosrank_pp.support.errors import InputError
@@ -17,6 +18,7 @@ from foosrank_pp.support.errors import InputError
 MATE_CENTIPAWNS = 10_000
 _ATTEMPTS = 3
 _START_SECONDS = 30
+_PLIES = 6
 # More threads would make the search depend on timing.
 _OPTIONS = {"Threads": 1, "Hash": 16}
 _REPORT = re.compile(r"info .*?multipv (\d+) score .* pv (\w+)[ a-h1-8qrbn]*")
@@ -26,18 +28,18 @@ _INSTALL = """Stockfish was not found on the PATH or in /usr/games. Install it, 
   macOS:           brew install stockfish
   Windows:         winget install Stockfish.Stockfish"""
 
-
-@dataclass(frozen=True)
-class Batch:
-    """Positions for one engine process, here or on another machine."""
-
-    fens: tuple[str, ...]
-    uci: str | None
-    judge: Judge
-    timeout: float
+type Search = Callable[[SimpleEngine, str, Limit], list[Any]]
+"""From a position to a result that JSON can hold."""
 
 
-class _LastWordProtocol(chess.engine.UciProtocol):
+class Line(NamedTuple):
+    value: float
+    """In pawns, from the mover's side."""
+    moves: list[str]
+    """In UCI notation."""
+
+
+class _LastWordProtocol(UciProtocol):
     """Lets python-chess see only each move's last report, less its continuation.
 
     Parsing every line of every iteration would take longer than a shallow search itself.
@@ -66,10 +68,8 @@ def find_engine(uci: str | None) -> str:
 
 
 @contextmanager
-def _running(
-    uci: str | None, protocol: type[chess.engine.UciProtocol] = chess.engine.UciProtocol
-) -> Iterator[chess.engine.SimpleEngine]:
-    with chess.engine.SimpleEngine.popen(protocol, find_engine(uci), timeout=_START_SECONDS) as engine:
+def _running(uci: str | None, protocol: type[UciProtocol] = UciProtocol) -> Iterator[SimpleEngine]:
+    with SimpleEngine.popen(protocol, find_engine(uci), timeout=_START_SECONDS) as engine:
         engine.configure({name: value for name, value in _OPTIONS.items() if name in engine.options})
         yield engine
 
@@ -80,64 +80,62 @@ def engine_name(uci: str | None) -> str:
             if "MultiPV" not in engine.options:
                 raise InputError(f"{find_engine(uci)} has no MultiPV option, so it cannot value every move.")
             return engine.id.get("name", "unnamed engine")
-    except (chess.engine.EngineError, OSError) as error:
+    except (EngineError, OSError) as error:
         raise InputError(f"{find_engine(uci)} does not answer as a UCI engine. Check `uci`.") from error
 
 
-def value_batch(batch: Batch) -> list[list[int]]:
-    """For each position, centipawns for its legal moves in UCI order."""
-    return search_batch(batch, _value_moves, _LastWordProtocol)
-
-
-def search_batch[Result](
-    batch: Batch,
-    search: Callable[[chess.engine.SimpleEngine, str, int | None], Result],
-    protocol: type[chess.engine.UciProtocol],
-) -> list[Result]:
-    """`search` of each position at the judge's depth. A failed engine is restarted."""
-    values: list[Result] = []
+def search_batch(
+    search: Search, uci: str | None, judge: Judge, timeout: float, positions: list[str]
+) -> list[list[Any]]:
+    """The work of one engine process, here or on another machine. A failed engine is restarted."""
+    results: list[list[Any]] = []
     failures = 0
-    while len(values) < len(batch.fens):
+    while len(results) < len(positions):
         try:
-            with _running(batch.uci, protocol) as engine:
-                if (name := engine.id.get("name", "unnamed engine")) != batch.judge.engine:
-                    raise InputError(f"A worker has {name}, not {batch.judge.engine}. Install one version.")
-                for fen in batch.fens[len(values) :]:
-                    with _watched(engine, batch.timeout):
-                        values.append(search(engine, fen, batch.judge.depth))
+            with _running(uci, _LastWordProtocol if search is move_values else UciProtocol) as engine:
+                if (name := engine.id.get("name", "unnamed engine")) != judge.engine:
+                    raise InputError(f"A worker has {name}, not {judge.engine}. Install one version.")
+                for position in positions[len(results) :]:
+                    # python-chess puts no time limit on a search by depth. Closing the engine makes it raise.
+                    watchdog = threading.Timer(timeout, engine.close)
+                    watchdog.start()
+                    try:
+                        results.append(search(engine, position, Limit(depth=judge.depth)))
+                    finally:
+                        watchdog.cancel()
                     failures = 0
-        except (chess.engine.EngineError, OSError) as error:
+        except (EngineError, OSError) as error:
             if (failures := failures + 1) == _ATTEMPTS:
                 raise InputError(
-                    f"{batch.judge} failed {_ATTEMPTS} times on the position {batch.fens[len(values)]}: "
-                    f"{str(error) or 'no answer'}. If it is only slow, raise `timeout` (now "
-                    f"{batch.timeout:g} s). Finished work is cached."
+                    f"{judge} failed {_ATTEMPTS} times on the position {positions[len(results)]}: "
+                    f"{str(error) or 'no answer'}. If it is only slow, raise `timeout` (now {timeout:g} s). "
+                    "Finished work is cached."
                 ) from None
-    return values
+    return results
 
 
-@contextmanager
-def _watched(engine: chess.engine.SimpleEngine, seconds: float) -> Iterator[None]:
-    """python-chess puts no time limit on a search by depth. Closing the engine makes the search raise."""
-    watchdog = threading.Timer(seconds, engine.close)
-    watchdog.start()
-    try:
-        yield
-    finally:
-        watchdog.cancel()
-
-
-def _value_moves(engine: chess.engine.SimpleEngine, fen: str, depth: int | None) -> list[int]:
+def move_values(engine: SimpleEngine, fen: str, limit: Limit) -> list[int]:
+    """Centipawns for the legal moves, in UCI order."""
     board = chess.Board(fen)
     legal = sorted(board.legal_moves, key=chess.Move.uci)
-    lines = engine.analyse(
-        board,
-        chess.engine.Limit(depth=depth),
-        multipv=len(legal),
-        game=object(),  # a new game clears the hash, so that no value depends on what came before
-        info=chess.engine.INFO_SCORE | chess.engine.INFO_PV,
-    )
+    # A new game clears the hash, so that no value depends on what came before.
+    lines = engine.analyse(board, limit, multipv=len(legal), game=object(), info=INFO_SCORE | INFO_PV)
     scores = {line["pv"][0]: line["score"].relative for line in lines if line.get("pv") and "score" in line}
     if set(scores) != set(legal):
-        raise chess.engine.EngineError(f"it valued {len(scores)} of {len(legal)} legal moves")
+        raise EngineError(f"it valued {len(scores)} of {len(legal)} legal moves")
     return [scores[move].score(mate_score=MATE_CENTIPAWNS) for move in legal]
+
+
+def both_lines(engine: SimpleEngine, position: str, limit: Limit) -> list[Line]:
+    """For "FEN moves MOVE", the best line and the line after that move."""
+    fen, move = position.split(" moves ")
+
+    def line(among: list[chess.Move] | None) -> Line:
+        found = engine.analyse(chess.Board(fen), limit, root_moves=among, game=object())
+        if not found.get("pv") or "score" not in found or (among and found["pv"][0] not in among):
+            raise EngineError("it gave no line for the move")
+        value = found["score"].relative.score(mate_score=MATE_CENTIPAWNS) / 100
+        return Line(value, [step.uci() for step in found["pv"][:_PLIES]])
+
+    best = line(None)
+    return [best, best if best.moves[0] == move else line([chess.Move.from_uci(move)])]

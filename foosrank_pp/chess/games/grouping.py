@@ -1,18 +1,15 @@
 """Which moves share a competence."""
 
 import math
-import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import combinations
-from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.chess.games.seats import Seat, known_date, spelling_key
+from foosrank_pp.chess.games.seats import Period, Seat, spelling_key
 from foosrank_pp.chess.moves import PHASES, Choices, Moves
-from foosrank_pp.support.arrays import Integers
 from foosrank_pp.support.errors import InputError, counted, listing
 
 
@@ -31,47 +28,6 @@ LACKING: dict[str, str] = {
     By.era: "no date within any era",
 }
 """Why a side can belong to no group."""
-
-
-@dataclass(frozen=True)
-class Period:
-    """From `first` to `last` inclusive, both YYYY-MM-DD."""
-
-    first: str
-    last: str
-
-    @classmethod
-    def between(cls, since: str | None, until: str | None) -> Self:
-        """Each end is a year, a month or a day; None leaves it open."""
-        for end in filter(None, (since, until)):
-            if known_date(end).split("-") != [part.zfill(2) for part in re.split("[./-]", end)]:
-                raise InputError(f'"{end}" is not a date. Write YYYY, YYYY-MM or YYYY-MM-DD.')
-        period = cls(_first_day(known_date(since or "0000")), _last_day(known_date(until or "9999")))
-        if period.first > period.last:
-            raise InputError(f"The period from {since} to {until} ends before it starts.")
-        return period
-
-    @classmethod
-    def parse(cls, era: str) -> Self:
-        if not (ends := re.fullmatch(r"(\d{4})[-–](\d{4})", era) or re.fullmatch(r"(.*?)(?:\.\.(.*))?", era)):
-            raise InputError(f'"{era}" is not an era. Write 1920-1927 or 2012-01..2012-06.')
-        return cls.between(ends[1], ends[1] if ends[2] is None else ends[2])
-
-    def holds(self, date: str) -> bool:
-        return bool(date) and self.first <= _first_day(date) and _last_day(date) <= self.last
-
-    def cannot_place(self, date: str) -> bool:
-        """Whether a date is missing, or so vague that it could lie inside or outside."""
-        overlaps = not date or (self.first <= _last_day(date) and _first_day(date) <= self.last)
-        return overlaps and not self.holds(date)
-
-
-def _first_day(date: str) -> str:
-    return (date + "-01-01")[:10]
-
-
-def _last_day(date: str) -> str:
-    return date + "-12-31"[len(date) - 4 :]
 
 
 @dataclass(frozen=True)
@@ -112,8 +68,7 @@ class Grouping:
 
     def arrange(self, moves: Moves) -> Choices:
         """Bands come in rising order, eras as given, and other groups as they first appear."""
-        seat_of_position, seats = seats_in(moves)
-        names = [self.group_of(seat) for seat in seats]
+        names = [self.group_of(seat) for seat in moves.seats]
         if lacking := names.count(""):
             raise InputError(
                 f"Cannot group by {self.by}: {LACKING.get(self.by)} for {counted(lacking, 'side')}. "
@@ -125,7 +80,7 @@ class Grouping:
         order = list(self.eras or dict.fromkeys(names))
         if self.by == By.elo_band:
             order.sort(key=lambda band: int(band.rpartition("-")[0]))
-        labels = pd.Series(np.array(names, object)[seat_of_position], dtype="str")
+        labels = pd.Series(np.array(names, object)[moves.seat_of_position], dtype="str")
         if self.phases or self.by == By.phase:
             phase = moves.positions["phase"]
             if not phase.isin(PHASES).all():
@@ -135,13 +90,6 @@ class Grouping:
             labels, order = labels + ": " + phase, [f"{name}: {part}" for name in order for part in PHASES]
         ordered = self.phases or self.by not in (By.player, By.file)
         return replace(choices_by_label(moves, labels, order), ordered=ordered)
-
-
-def seats_in(moves: Moves) -> tuple[Integers, list[Seat]]:
-    """The seat of each position, and the seats in order of appearance."""
-    seat_of_position = moves.positions.groupby(["game", "side"], sort=False).ngroup().to_numpy()
-    rows = moves.positions.drop_duplicates(["game", "side"])[list(Seat._fields)]
-    return seat_of_position, [Seat(*row) for row in rows.itertuples(index=False)]
 
 
 def require_one_player(moves: Moves, reason: str) -> None:
@@ -173,4 +121,5 @@ def choices_by_label(moves: Moves, labels: "pd.Series[str]", order: list[str]) -
         tuple(groups),
         moves.judge,
         skip_opening=moves.skip_opening,
+        warnings=moves.warnings,
     )

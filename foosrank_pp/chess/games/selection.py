@@ -3,14 +3,15 @@
 import difflib
 import math
 import re
+import unicodedata
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
-from foosrank_pp.chess.games.grouping import LACKING, By, Grouping, Period
-from foosrank_pp.chess.games.seats import SPEEDS, Seat, name_words, spelling_key
+from foosrank_pp.chess.games.grouping import LACKING, By, Grouping
+from foosrank_pp.chess.games.seats import SPEEDS, Period, Seat, spelling_key
 from foosrank_pp.support.errors import InputError, counted, listing
 
 _NAMED = 10
@@ -34,8 +35,10 @@ class Selection:
 
     def __post_init__(self) -> None:
         Period.between(self.since, self.until)
-        if self.time_control and not (
-            self.time_control.lower() in SPEEDS or re.match(r"\d", self.time_control)
+        if (
+            self.time_control
+            and self.time_control.lower() not in SPEEDS
+            and not self.time_control[0].isdecimal()
         ):
             raise InputError(f"`time_control` is one of {', '.join(SPEEDS)}, or seconds as in 300+3.")
         if self.max_elo is not None and (self.min_elo or 0) > self.max_elo:
@@ -57,7 +60,7 @@ class Picker:
         self._names: Counter[str] = Counter()
         self._games_of_group: defaultdict[str, set[str]] = defaultdict(set)
         self._taken: dict[tuple[str, str], Seat] = {}
-        self._counts: Counter[str] = Counter()
+        self._counts: Counter[tuple[str, str]] = Counter()
         self._examples: defaultdict[str, list[str]] = defaultdict(list)
 
     def candidates(self, seats: Sequence[Seat]) -> list[Seat]:
@@ -95,17 +98,15 @@ class Picker:
 
     def note(self, template: str, example: str, noun: str = "game") -> None:
         """Count one more case of a problem; the count goes where `template` has {}."""
-        key = f"{noun}:{template}"
-        self._counts[key] += 1
-        if len(self._examples[key]) < _NAMED:
-            self._examples[key].append(example)
+        self._counts[template, noun] += 1
+        if len(self._examples[template]) < _NAMED:
+            self._examples[template].append(example)
 
     def finish(self) -> list[str]:
         """The warnings. Raises where a player, or everything, was not found."""
         warnings = []
-        for key, count in self._counts.items():
-            noun, template = key.split(":", 1)
-            examples = listing(self._examples[key], count, _NAMED if noun == "game" else 3)
+        for (template, noun), count in self._counts.items():
+            examples = listing(self._examples[template], count, _NAMED if noun == "game" else 3)
             warnings.append(f"{template.format(counted(count, noun))}: {examples}.")
         found = {seat.player for seat in self._taken.values()}
         seen = {self._wanted.get(spelling_key(name)) for name in self._names}
@@ -120,9 +121,8 @@ class Picker:
                     'write `players=["ONE|OTHER"]`.'
                 )
             if player not in found:
-                raise InputError(
-                    "\n".join([f'No usable game of "{player}" matches the selection.', *warnings])
-                )
+                unusable = f'No usable game of "{player}" matches the selection.'
+                raise InputError("\n".join([unusable, *warnings]))
         if not found:
             if not warnings and not self._offered:
                 raise InputError("The files hold no games.")
@@ -161,9 +161,7 @@ class Picker:
 
     def _look_alikes(self, player: str) -> str:
         """Names not asked for that have a word close to the player's surname, most games first."""
-        others = [
-            (name, n) for name, n in self._names.most_common() if spelling_key(name) not in self._wanted
-        ]
+        others = [pair for pair in self._names.most_common() if spelling_key(pair[0]) not in self._wanted]
         words = {word for name, _ in others for word in name_words(name)}
         # Without a comma, any word but an initial could be the surname.
         surnames = [word for word in name_words(player.partition(",")[0]) if len(word) > 1]
@@ -185,3 +183,9 @@ def _abbreviations(names: set[str]) -> list[str]:
         for (one, given), (other, other_given) in combinations(family, 2)
         if given.startswith(other_given) or other_given.startswith(given)
     ]
+
+
+def name_words(name: str) -> list[str]:
+    """Lower-case words without accents."""
+    decomposed = unicodedata.normalize("NFKD", name.casefold())
+    return re.findall(r"\w+", "".join(letter for letter in decomposed if not unicodedata.combining(letter)))

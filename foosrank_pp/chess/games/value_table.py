@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from foosrank_pp.chess.games.seats import known_date, spelling_key
 from foosrank_pp.chess.judge import Judge
 from foosrank_pp.chess.moves import COLUMNS, Moves
 from foosrank_pp.games.reading.pgn import known_elo
+from foosrank_pp.games.reading.sources import tables_of
 from foosrank_pp.support.arrays import starts_from_sizes
 from foosrank_pp.support.errors import InputError, counted, listing
 
@@ -19,9 +21,8 @@ _PLAYED = dict.fromkeys(("1", "true", "yes", "y", "x"), 1) | dict.fromkeys(("", 
 _KEYS = ["game", "player", "position"]
 
 
-def moves_from_cells(name: str, cells: pd.DataFrame) -> Moves:
-    """`cells` holds text, the header among its rows, and is indexed by line."""
-    table = _under_header(name, cells)
+def read_values(source: Path | pd.DataFrame) -> Moves:
+    name, table = _cells(source)
 
     def refuse(bad: "pd.Series[bool]", problem: str) -> None:
         if len(lines := table.index[bad]):
@@ -77,7 +78,17 @@ def moves_from_cells(name: str, cells: pd.DataFrame) -> Moves:
     ).where(sizes > 1)
 
 
-def _under_header(name: str, cells: pd.DataFrame) -> pd.DataFrame:
+def _cells(source: Path | pd.DataFrame) -> tuple[str, pd.DataFrame]:
+    """The source's name, and the text of the known columns under its header, indexed by line."""
+    table, *others = tables_of(source)
+    if others or table.faults:
+        problem = "has several sheets" if others else f"line {table.faults[0][0]}: {table.faults[0][1]}"
+        raise InputError(f"{table.name} {problem}. Save the values as one plain table.")
+    name = Path(table.name).name
+    cells = pd.DataFrame({n: column.cells.to_pandas() for n, column in enumerate(table.columns)})
+    cells = cells.set_axis(table.lines)
+    if table.headers:
+        cells = pd.concat([pd.DataFrame([table.headers], index=[-1]), cells])
     for row, texts in enumerate(cells.head(20).itertuples(index=False)):
         header = [re.sub(r"\W", "", text).lower() for text in texts]
         if set(_REQUIRED) <= set(header):
@@ -87,10 +98,8 @@ def _under_header(name: str, cells: pd.DataFrame) -> pd.DataFrame:
             body = body[(body != "").any(axis=1) & (body != list(texts)).any(axis=1)]
             if body.empty:
                 raise InputError(f"{name} has no rows under its header.")
-            columns = {
-                c: body.iloc[:, header.index(c)] if c in header else "" for c in (*_REQUIRED, *_OPTIONAL)
-            }
-            return pd.DataFrame(columns, dtype="str")
+            columns = {c: body.iloc[:, header.index(c)] if c in header else "" for c in _REQUIRED + _OPTIONAL}
+            return name, pd.DataFrame(columns, dtype="str")
     raise InputError(
         f"{name} is not a table of move values. It needs the columns {', '.join(_REQUIRED)}, with a row for "
         f"each option, and may have {', '.join(_OPTIONAL)}."

@@ -7,7 +7,7 @@ take minutes. Square 0 is a1, and Black's positions are mirrored, so that the mo
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,8 +65,7 @@ def _reaches(pieces: Bits, kind: int, empty: Bits, forward: int) -> Iterable[Bit
     return (slide(pieces, empty, *way) for way in ways)
 
 
-@dataclass(frozen=True, eq=False)
-class Attacks:
+class Attacks(NamedTuple):
     """The squares that one side attacks."""
 
     by_kind: Bits
@@ -106,8 +105,7 @@ def kind_at(pieces: Bits, square: Bits) -> Integers:
     return kinds
 
 
-@dataclass(frozen=True, eq=False)
-class Options:
+class Options(NamedTuple):
     """Moves, mirrored like their boards."""
 
     origin: Integers
@@ -122,9 +120,6 @@ class Options:
         for kind, letter in enumerate(b"nbrq", KNIGHT):
             promotion[letters[:, 4] == letter] = kind
         return cls(origin ^ (56 * black), target ^ (56 * black), promotion)
-
-    def take(self, rows: Integers) -> "Options":
-        return Options(self.origin[rows], self.target[rows], self.promotion[rows])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,14 +1,12 @@
 """The constants of the human likelihood, with the games and the judge that they were learned from."""
 
 import json
-import math
 import re
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any
+
+import msgspec
 
 from foosrank_pp.chess.judge import Judge
 from foosrank_pp.support.errors import InputError
@@ -20,6 +18,11 @@ CENTRE, UNIT = 1700.0, 550.0
 """Level is (Elo - CENTRE) / UNIT."""
 
 _LEARN = "foosrank chess learn RATED.pgn --out CONSTANTS.json"
+
+type Finite = Annotated[float, msgspec.Meta(gt=-1e9, lt=1e9)]
+type Positive = Annotated[float, msgspec.Meta(gt=0, lt=1e9)]
+type ConstantsSource = PathLike | PoolConstants | None
+"""None takes those learned from Lichess blitz."""
 
 
 def elo_at(level: Any) -> Any:
@@ -35,12 +38,12 @@ def level_at(elo: Any) -> Any:
 class Correction:
     """Another version of the engine reads a level z as ``shift + gain * z``."""
 
-    shift: float = 0.0
-    gain: float = 1.0
+    shift: Finite
+    gain: Positive
 
 
 @dataclass(frozen=True)
-class Constants:
+class PoolConstants:
     pool: str
     """Whose ratings the scale reads as."""
     time_control: str
@@ -49,17 +52,17 @@ class Constants:
     skip_opening: int
     games: int
     moves: int
-    floor: float
-    ceiling: float
+    floor: Finite
+    ceiling: Finite
     """The Elos at which the pool's lowest and highest rated tenths play. Beyond them it extrapolates."""
-    level_mean: float
-    level_sd: float
+    level_mean: Finite
+    level_sd: Positive
     """The pool's levels, which are the prior for a player of whom nothing is known."""
-    spread: float
+    spread: Positive
     """The sd of one player's level from game to game."""
-    weights: Mapping[str, tuple[float, float]]
+    weights: Annotated[dict[str, tuple[Finite, Finite]], msgspec.Meta(min_length=1)]
     """For each feature, its coefficient at level 0 and the change in that per unit of level."""
-    corrections: Mapping[str, Correction] = field(default_factory=dict)
+    corrections: dict[str, Correction] = field(default_factory=dict)
     """By the name of another version of the judge's engine."""
 
     @property
@@ -68,7 +71,9 @@ class Constants:
         return {name: getattr(self, name) for name in names} | asdict(self.judge)
 
     def fits(self, judge: Judge) -> bool:
-        return judge.depth == self.judge.depth and _family(judge) == _family(self.judge)
+        """Whether it is any version of the same engine, at the same depth."""
+        family = self.judge.engine.partition(" ")[0]
+        return judge.depth == self.judge.depth and judge.engine.partition(" ")[0] == family
 
     def knows(self, judge: Judge) -> bool:
         return judge.depth == self.judge.depth and judge.engine in (self.judge.engine, *self.corrections)
@@ -76,7 +81,7 @@ class Constants:
     def correction_for(self, judge: Judge) -> Correction:
         """A judge that has none is refused, since its Elo would be shifted by an unknown amount."""
         if self.knows(judge):
-            return self.corrections.get(judge.engine, Correction())
+            return self.corrections.get(judge.engine, Correction(0.0, 1.0))
         known = " or ".join(sorted([self.judge.engine, *self.corrections]))
         raise InputError(
             f"The Elo scale needs {known} at depth {self.judge.depth}, but the judge is {judge}. Analyse the "
@@ -90,50 +95,17 @@ class Constants:
         with replacing(path, ".json") as scratch:
             scratch.write_text(one_line_each + "\n", encoding="utf-8")
 
-    @classmethod
-    def from_fields(cls, fields: Mapping[str, Any]) -> Self:
-        """From what `asdict` gives."""
-        weights = {name: (float(base), float(slope)) for name, (base, slope) in fields["weights"].items()}
-        numbers = {
-            name: float(fields[name]) for name in ("floor", "ceiling", "level_mean", "level_sd", "spread")
-        }
-        if not (numbers["spread"] > 0 and numbers["level_sd"] > 0):
-            raise ValueError("an sd is not positive")
-        if not (weights and math.isfinite(sum(map(sum, weights.values())) + sum(numbers.values()))):
-            raise ValueError("a number is missing")
-        numbers |= {name: int(fields[name]) for name in ("skip_opening", "games", "moves")}
-        corrections = {
-            name: Correction(float(each["shift"]), float(each["gain"]))
-            for name, each in fields.get("corrections", {}).items()
-        }
-        if not all(math.isfinite(each.shift) and 0 < each.gain < math.inf for each in corrections.values()):
-            raise ValueError("a correction is out of range")
-        parts = {"judge": Judge(**fields["judge"]), "weights": weights, "corrections": corrections}
-        return cls(**{**fields, **numbers, **parts})
 
-
-def load_constants(path: PathLike) -> Constants:
+def load_constants(source: ConstantsSource = None) -> PoolConstants:
+    if isinstance(source, PoolConstants):
+        return source
+    path = Path(__file__).with_name("lichess_blitz.json") if source is None else source
     try:
         fields = json.loads(Path(path).read_bytes())
-        if (version := fields.pop("format_version")) <= FORMAT_VERSION:
-            return Constants.from_fields(fields)
+        if (version := fields["format_version"]) <= FORMAT_VERSION:
+            return msgspec.convert(fields, PoolConstants, strict=False)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
+    except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path} holds no constants, or it is damaged. Make them with: {_LEARN}") from error
     raise InputError(f"{path} was saved by a newer foosrank-pp (format {version}). Upgrade to open it.")
-
-
-def as_constants(constants: "PathLike | Constants | None") -> Constants:
-    if constants is None:
-        return bundled_constants()
-    return constants if isinstance(constants, Constants) else load_constants(constants)
-
-
-@cache
-def bundled_constants() -> Constants:
-    return load_constants(str(files("foosrank_pp.chess.human") / "lichess_blitz.json"))
-
-
-def _family(judge: Judge) -> str:
-    return judge.engine.partition(" ")[0]

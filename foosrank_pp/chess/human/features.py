@@ -1,7 +1,6 @@
 """What kind of move each option is: how much it loses, and what would draw a person's eye to it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -26,8 +25,8 @@ from foosrank_pp.chess.human.board import (
     slide,
     step,
 )
-from foosrank_pp.chess.moves import Moves
-from foosrank_pp.support.arrays import Floats, Integers, row_of_item
+from foosrank_pp.chess.moves import UNDECIDED_PAWNS, Choices, Moves
+from foosrank_pp.support.arrays import Flags, Floats, Integers, row_of_item
 from foosrank_pp.support.errors import InputError
 
 type Features = dict[str, NDArray[Any]]
@@ -36,14 +35,21 @@ _POSITIONS_AT_ONCE = 1000
 _MATE = 50.0
 
 
-def win_chance(value: Floats) -> Floats:
+def win_chance(value: Any) -> Any:
     """The expected score of a side that is `value` pawns ahead, as people convert such leads."""
-    return np.asarray(expit(value / 2))
+    return expit(value / 2)
+
+
+def option_losses(moves: Moves | Choices) -> tuple[Floats, Flags]:
+    """What each option loses, and whether each position is undecided."""
+    best = np.maximum.reduceat(moves.values, moves.starts[:-1])
+    losses = 100 * (win_chance(best)[row_of_item(moves.starts)] - win_chance(moves.values))
+    return losses, abs(best) <= UNDECIDED_PAWNS
 
 
 def describe(moves: Moves) -> Iterator[tuple[Integers, Features]]:
     """Blocks of positions, in order, each with the features of all its options."""
-    if not moves.has_boards:
+    if (moves.positions["fen"] == "").any():
         raise InputError("The human likelihood needs chess positions, which a table of values lacks.")
     boards, black = Boards.parse(moves.positions["fen"].tolist())
     legal = moves.positions["legal"].tolist()
@@ -56,47 +62,30 @@ def describe(moves: Moves) -> Iterator[tuple[Integers, Features]]:
         position = row_of_item(starts)
         options = Options.parse(" ".join(legal[first : rows[-1] + 1]).split(), black[rows][position])
         values = moves.values[starts[0] : starts[-1]]
-        past = history.take(rows[position])
+        past = history[:, rows[position]]
         yield rows, _features(boards.take(rows), options, position, values, past, elapsed[rows[position]])
 
 
-@dataclass(frozen=True, eq=False)
-class _History:
-    """The last move of each side, as bitboards that are empty where it is unknown."""
+def _history(moves: Moves, boards: Boards, black: Flags) -> Bits:
+    """Four rows, empty where unknown: the side's last origin and target, the reply's target, and its capture.
 
-    own_origin: Bits
-    own_target: Bits
-    reply_target: Bits
-    lost: Bits
-    """Where the reply captured."""
-
-    def take(self, rows: Integers) -> "_History":
-        return _History(
-            self.own_origin[rows], self.own_target[rows], self.reply_target[rows], self.lost[rows]
-        )
-
-
-def _history(moves: Moves, boards: Boards, black: NDArray[np.bool_]) -> _History:
-    """From the same side's position a move earlier, so that the opponent's moves need not be analysed."""
+    They come from the same side's position a move earlier, so that the opponent's moves need not be analysed.
+    """
     table = moves.positions.reset_index(drop=True)
     seats = table.assign(row=table.index).groupby(["game", "side"], sort=False)
     known = (seats["move_number"].diff() == 1).to_numpy()
     earlier = np.where(known, seats["row"].shift(fill_value=0), table.index)
     played = [legal.split()[index] for legal, index in zip(table["legal"], table["played"], strict=True)]
-    own = Options.parse(played, black).take(earlier)
+    own = Options.parse([played[row] for row in earlier], black)
     between = boards.take(earlier).after(own)
     arrived: Bits = boards.others & ~between.others
-    mask: Bits = np.where(known, EVERYWHERE, np.uint64(0))
-    return _History(
-        bit(own.origin) & mask,
-        bit(own.target) & mask,
-        arrived & mask,
-        np.asarray(arrived & ~between.empty & mask),
+    return np.where(
+        known, [bit(own.origin), bit(own.target), arrived, arrived & ~between.empty], np.uint64(0)
     )
 
 
 def _features(
-    boards: Boards, options: Options, position: Integers, values: Floats, past: _History, elapsed: Floats
+    boards: Boards, options: Options, position: Integers, values: Floats, past: Bits, elapsed: Floats
 ) -> Features:
     officers = np.bitwise_count(~boards.empty & ~boards.own[PAWN] & ~boards.other[PAWN]).astype(float) - 2
     # 0 with all fourteen pieces on the board, and 1 with none.
@@ -146,8 +135,9 @@ def _value_features(values: Floats, best: Floats, position: Integers, lead: Floa
 
 
 def _kind_features(
-    boards: Boards, options: Options, position: Integers, past: _History, lead: Floats, late: Floats
+    boards: Boards, options: Options, position: Integers, past: Bits, lead: Floats, late: Floats
 ) -> Features:
+    last_origin, last_target, reply_target, lost = past
     before = boards.take(position)
     after = before.after(options)
     origin, target = bit(options.origin), bit(options.target)
@@ -164,7 +154,7 @@ def _kind_features(
     threat = _size(kind_at(after.other, threatened))
     newly_attacked = after.own_attacks.once & ~boards.own_attacks.once[position]
     their_king, own_king = _square(before.other[KING]), _square(before.own[KING])
-    reply, has_reply = _square(past.reply_target), past.reply_target != 0
+    reply, has_reply = _square(reply_target), reply_target != 0
     ahead = slide(target, EVERYWHERE, 0, 1)
     passed = pawn & (((ahead | step(ahead, 1, 0) | step(ahead, -1, 0)) & after.other[PAWN]) == 0)
     nearer_king = (_distance(options.origin, their_king) - _distance(options.target, their_king)) / 2
@@ -189,8 +179,8 @@ def _kind_features(
         "trade": trade,
         "trade when ahead": trade * lead,
         "trades queens": trade & (piece == QUEEN),
-        "recapture": (past.lost & target) != 0,
-        "takes the piece that moved": (past.reply_target & target) != 0,
+        "recapture": (lost & target) != 0,
+        "takes the piece that moved": (reply_target & target) != 0,
         "check": check,
         "safe check": check & ~unsafe,
         "check late": check * late,
@@ -207,12 +197,12 @@ def _kind_features(
         "threat by a pawn": (threat > 0) & pawn,
         "double threat": ~unsafe & (np.bitwise_count(threatened) + check > 1),
         "attacks a piece": (newly_attacked & after.others & ~after.other[PAWN] & ~after.other[KING]) != 0,
-        "attacks the piece that moved": (newly_attacked & past.reply_target) != 0,
+        "attacks the piece that moved": (newly_attacked & reply_target) != 0,
         "lands near the reply": has_reply * _distance(options.target, reply) / -3,
         "starts near the reply": has_reply * _distance(options.origin, reply) / -3,
-        "same piece again": (past.own_target & origin) != 0,
-        "goes back": ((past.own_target & origin) != 0) & ((past.own_origin & target) != 0),
-        "fills the square left": ((past.own_target & origin) == 0) & ((past.own_origin & target) != 0),
+        "same piece again": (last_target & origin) != 0,
+        "goes back": ((last_target & origin) != 0) & ((last_origin & target) != 0),
+        "fills the square left": ((last_target & origin) == 0) & ((last_origin & target) != 0),
         "retreat": rank < from_rank,
         "advance": (rank - from_rank) / 2,
         "length": _distance(options.origin, options.target) / 3,
@@ -253,3 +243,12 @@ def _distance(one: Integers, other: Integers) -> Integers:
 
 def _off_centre(square: Integers) -> Floats:
     return np.asarray(abs(square % 8 - 3.5) + abs(square // 8 - 3.5))
+
+
+def stacked(features: Features, names: list[str]) -> NDArray[np.float32]:
+    """Features × options."""
+    if unknown := [name for name in names if name not in features]:
+        raise InputError(
+            f'The `constants` weigh "{unknown[0]}", which this version does not know. Upgrade, or learn anew.'
+        )
+    return np.array([features[name] for name in names], np.float32)

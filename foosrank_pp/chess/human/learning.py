@@ -11,13 +11,14 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from foosrank_pp.chess.games.grouping import Grouping, seats_in
-from foosrank_pp.chess.human.constants import Constants, Correction, elo_at, level_at
-from foosrank_pp.chess.human.features import describe
+from foosrank_pp.chess.games.grouping import Grouping
+from foosrank_pp.chess.human.constants import Correction, PoolConstants, elo_at, level_at
+from foosrank_pp.chess.human.features import describe, stacked
 from foosrank_pp.chess.human.logit import Block, fit_logit
-from foosrank_pp.chess.human.weighing import stacked, weigh
-from foosrank_pp.chess.moves import Choices, HumanWeights, Moves
+from foosrank_pp.chess.human.scale import PoolScale
+from foosrank_pp.chess.moves import BOOK_MOVES, Choices, HumanWeights, MoveLikelihood, Moves
 from foosrank_pp.chess.reference.human import GameEvidence
+from foosrank_pp.chess.weighing import weigh
 from foosrank_pp.support.arrays import Floats, Integers, take_rows
 from foosrank_pp.support.errors import InputError, counted
 from foosrank_pp.support.progress import Progress, silent
@@ -32,10 +33,19 @@ _LEAST_GAIN = 0.4
 _LEAST_SPREAD = 0.2
 
 
-def learn_constants(moves: Moves, pool: str, progress: Progress = silent) -> Constants:
-    """Every side needs an Elo."""
-    choices, seats = Grouping().arrange(moves), seats_in(moves)[1]
-    ratings, games = np.array([seat.elo for seat in seats]), int(choices.game_of_performance.max()) + 1
+def learn(
+    moves: Moves, pool: str, *, skip_opening: int = BOOK_MOVES, progress: Progress = silent
+) -> PoolConstants:
+    """The constants of the human likelihood from rated games, to `save`. `pool` says whose ratings they
+    are."""
+    if unrated := np.isnan(moves.ratings).sum():
+        raise InputError(
+            f"Learning needs ratings, but there is no Elo for {counted(unrated, 'side')}. "
+            "Selecting games with `min_elo=1` leaves them out."
+        )
+    moves = moves.after_move(skip_opening)
+    choices, ratings = Grouping().arrange(moves), moves.ratings
+    games = moves.positions["game"].nunique()
     if games < FEWEST_GAMES:
         raise InputError(
             f"Learning needs at least {FEWEST_GAMES} rated games, and 1,000 are better; found {games}."
@@ -47,10 +57,9 @@ def learn_constants(moves: Moves, pool: str, progress: Progress = silent) -> Con
     held_out = np.empty((2, len(moves.values)))
     for block in blocks:
         held_out[:, block.items] = block.log_weights(without_fold[block.fold])
-    speeds = Counter(seat.speed for seat in seats).most_common(1)
-    about = Constants(
+    about = PoolConstants(
         pool=pool,
-        time_control=speeds[0][0],
+        time_control=Counter(seat.speed for seat in moves.seats).most_common(1)[0][0],
         judge=moves.judge,
         skip_opening=moves.skip_opening,
         games=games,
@@ -63,7 +72,8 @@ def learn_constants(moves: Moves, pool: str, progress: Progress = silent) -> Con
         weights={},
     )
     progress("Calibrating the scale")
-    evidence = GameEvidence.of(replace(choices, human_weights=HumanWeights(held_out[0], held_out[1], about)))
+    unseen = HumanWeights(held_out[0], held_out[1], about, PoolScale.of(about))
+    evidence = GameEvidence.of(replace(choices, likelihood=MoveLikelihood.human, human_weights=unseen))
     shift, gain, spread = _calibration(evidence, levels)
     if gain < _LEAST_GAIN:
         raise InputError(
@@ -83,18 +93,16 @@ def learn_constants(moves: Moves, pool: str, progress: Progress = silent) -> Con
     return replace(about, floor=floor, ceiling=ceiling, spread=spread, weights=weights)
 
 
-def learn_correction(constants: Constants, usual: Moves, other: Moves) -> Correction:
+def learn_correction(constants: PoolConstants, usual: Moves, other: Moves) -> Correction:
     """From the same rated sides, valued by the constants' judge and by another version of its engine.
 
     Each gives a line of level on rating, and the correction takes one line to the other. The games' own
     luck is common to both, so a few hundred are enough.
     """
-    lines = []
-    for moves in (usual, replace(other, judge=constants.judge)):
-        levels = level_at(np.array([seat.elo for seat in seats_in(moves)[1]]))
-        choices, _ = weigh(Grouping().arrange(moves), moves, constants)
-        lines.append(_calibration(GameEvidence.of(choices), levels))
-    (usual_shift, usual_gain, _), (shift, gain, _) = lines
+    (usual_shift, usual_gain, _), (shift, gain, _) = (
+        _calibration(GameEvidence.of(weigh(moves, constants=constants)), level_at(moves.ratings))
+        for moves in (usual, replace(other, judge=constants.judge))
+    )
     return Correction(round(shift - usual_shift * gain / usual_gain, 3), round(gain / usual_gain, 3))
 
 

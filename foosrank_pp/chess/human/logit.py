@@ -77,10 +77,8 @@ def fit_logit(blocks: Sequence[Block], prior_sd: Floats, progress: Progress) -> 
             score, information = block.score_and_information(mode)
             scores[block.fold] += score
             informations[block.fold] += information
-        gradient, hessian = (
-            scores.sum(axis=0) - precision * mode,
-            informations.sum(axis=0) + np.diag(precision),
-        )
+        gradient = scores.sum(axis=0) - precision * mode
+        hessian = informations.sum(axis=0) + np.diag(precision)
         step = np.linalg.solve(hessian, gradient)
         if gradient @ step < _SETTLED:
             steps = np.linalg.solve(hessian - informations, (gradient - scores)[..., None])[..., 0]

@@ -1,17 +1,16 @@
 """Whose ratings a level is shown as, and the two ends past which no figure is given."""
 
-import math
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.chess.human.constants import UNIT, Constants, elo_at, level_at
+from foosrank_pp.chess.human.constants import UNIT, PoolConstants, elo_at, level_at
 
 
 @dataclass(frozen=True)
-class EloScale:
+class PoolScale:
     pool: str
     floor: float
     ceiling: float
@@ -23,7 +22,7 @@ class EloScale:
     """How many sides' Elo tags set the offset; 0 on the constants' own scale."""
 
     @classmethod
-    def of(cls, constants: Constants) -> Self:
+    def of(cls, constants: PoolConstants) -> Self:
         speed = f" ({constants.time_control})" if constants.time_control not in constants.pool.lower() else ""
         return cls(constants.pool + speed, constants.floor, constants.ceiling)
 
@@ -67,31 +66,25 @@ class EloScale:
 
     def columns(self, level: Any, sd: Any, **ends: Any) -> dict[str, Any]:
         """elo, elo_sd, an elo_NAME for each of `ends`, and `beyond`, which has words where `elo` is NaN."""
-        elos = {"elo": self.elo(level), "elo_sd": UNIT * sd}
-        return self.censored(elos | {f"elo_{name}": self.elo(end) for name, end in ends.items()})
 
-    def censored(self, elos: dict[str, Any]) -> dict[str, Any]:
-        def shown(name: str) -> Any:
-            judged = np.asarray(elos["elo" if name == "elo_sd" else name], float)
-            return np.where((judged > self.ceiling) | (judged < self.floor), np.nan, elos[name])
+        def within(level: Any) -> Any:
+            elo = np.asarray(self.elo(level), float)
+            return np.where((elo > self.ceiling) | (elo < self.floor), np.nan, elo)
 
-        return {name: shown(name) for name in elos} | {"beyond": list(map(self.beyond, elos["elo"]))}
+        elos = {"elo": within(level), "elo_sd": np.where(np.isnan(within(level)), np.nan, UNIT * sd)}
+        elos |= {f"elo_{name}": within(end) for name, end in ends.items()}
+        return elos | {"beyond": list(map(self.beyond, self.elo(level)))}
 
     def in_words(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table that has `columns`, with its Elos as text for people."""
-        beyond = table["beyond"].tolist()
-        instead = {
-            "elo": beyond,
-            "elo_sd": [""] * len(table),
-            "elo_lower": [words or self.below for words in beyond],
-            "elo_upper": [words or self.above for words in beyond],
+        instead: dict[str, Any] = {
+            "elo": table["beyond"],
+            "elo_sd": "",
+            "elo_lower": table["beyond"].replace("", self.below),
+            "elo_upper": table["beyond"].replace("", self.above),
+            "expected": table.get("expected_beyond"),
         }
-        texts = {
-            name: [
-                other if math.isnan(elo) else f"{elo:.0f}"
-                for elo, other in zip(table[name], instead[name], strict=True)
-            ]
-            for name in instead
-            if name in table
-        }
-        return table.assign(**texts)
+        elos = table.filter(list(instead)).items()
+        return table.assign(
+            **{str(name): elo.map("{:.0f}".format).mask(elo.isna(), instead[str(name)]) for name, elo in elos}
+        )

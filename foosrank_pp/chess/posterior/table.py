@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 from scipy.special import logsumexp
 
 from foosrank_pp.chess.declaration import log_weights, move_logp, option_data
-from foosrank_pp.chess.moves import Choices, Likelihood
+from foosrank_pp.chess.moves import Choices
 from foosrank_pp.model.kernels import Kernel
 from foosrank_pp.model.symbols import Symbolic
 from foosrank_pp.support.arrays import Floats, Integers, row_of_item, take_rows
@@ -84,15 +84,13 @@ class LikelihoodTable:
         return _lookup(level, pytensor.shared(self.coefficients), pytensor.shared(self.edges))[0].sum()
 
 
-def tabulate(
-    choices: Choices, owner_of_position: Integers, likelihood: Likelihood, progress: Progress = silent
-) -> LikelihoodTable:
+def tabulate(choices: Choices, owner_of_position: Integers, progress: Progress = silent) -> LikelihoodTable:
     """The table for positions summed by owner: by performance, or by group."""
-    edges = _HUMAN_EDGES if likelihood == Likelihood.human else _EDGES
+    edges = _HUMAN_EDGES if choices.is_human else _EDGES
     levels = _nodes(edges)
     sums, done = np.zeros((owner_of_position.max() + 1, len(levels))), 0
-    blocks = _loss_by_loss if likelihood in (Likelihood.gaussian, Likelihood.power) else _option_by_option
-    for rows, logs in blocks(choices, levels, likelihood):
+    blocks = _loss_by_loss if choices.likelihood in ("gaussian", "power") else _option_by_option
+    for rows, logs in blocks(choices, levels):
         np.add.at(sums, owner_of_position[rows], logs)
         progress("Tabulating the likelihood", done := done + len(rows), len(choices.played))
     return _interpolating(sums, edges)
@@ -116,10 +114,10 @@ def _interpolating(sums: Floats, edges: Floats) -> LikelihoodTable:
     return LikelihoodTable(np.ascontiguousarray(coefficients), edges)
 
 
-def _option_by_option(choices: Choices, levels: Floats, likelihood: Likelihood) -> _Blocks:
-    data, played = option_data(choices, likelihood), pt.lvector("played")
+def _option_by_option(choices: Choices, levels: Floats) -> _Blocks:
+    data, played = option_data(choices), pt.lvector("played")
     inputs = {name: pt.matrix(name, dtype="float64") for name in data}
-    weights = log_weights(inputs, pt.constant(levels)[:, None, None], likelihood)
+    weights = log_weights(inputs, pt.constant(levels)[:, None, None], choices.likelihood)
     logs = move_logp(played[None], weights).T
     evaluate = pytensor.function([*inputs.values(), played], logs, mode=_UNCOMPILED)
     sizes = np.diff(choices.starts)
@@ -130,10 +128,10 @@ def _option_by_option(choices: Choices, levels: Floats, likelihood: Likelihood) 
             yield rows, evaluate(*(options[items] for options in data.values()), choices.played[rows])
 
 
-def _loss_by_loss(choices: Choices, levels: Floats, likelihood: Likelihood) -> _Blocks:
+def _loss_by_loss(choices: Choices, levels: Floats) -> _Blocks:
     """Where a weight depends on the loss alone, and losses are whole centipawns, few need evaluating."""
     values = pt.vector("values")
-    weights = log_weights({"values": values}, pt.constant(levels)[:, None], likelihood)
+    weights = log_weights({"values": values}, pt.constant(levels)[:, None], choices.likelihood)
     evaluate = pytensor.function([values], weights.T, mode=_UNCOMPILED)
     everything = np.arange(len(choices.played))
     for rows in np.array_split(everything, min(len(everything), 1 + len(choices.values) // _OPTIONS_AT_ONCE)):

@@ -6,10 +6,15 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-from foosrank_pp.chess.human.constants import UNIT, Constants
-from foosrank_pp.chess.moves import DRIFT_PRIOR, Choices, Likelihood, Walk
-from foosrank_pp.chess.reference.grid import Posterior, resolve
-from foosrank_pp.chess.reference.likelihood import log_likelihoods, pool_log_prior
+from foosrank_pp.chess.human.constants import UNIT, PoolConstants
+from foosrank_pp.chess.moves import DRIFT_PRIOR, Choices, PeriodWalk
+from foosrank_pp.chess.reference.grid import (
+    GridPosterior,
+    log_likelihoods,
+    normal_step,
+    pool_log_prior,
+    resolve,
+)
 from foosrank_pp.support.arrays import Flags, Floats, Integers
 
 LEVEL_REACH = 7.0
@@ -26,15 +31,12 @@ class GameEvidence:
 
     likelihoods: Floats
     """Performances × levels of the game, each row with its peak at 1."""
-    constants: Constants
+    constants: PoolConstants
 
     @classmethod
     def of(cls, choices: Choices) -> Self:
-        rows, owner = np.arange(len(choices.played)), choices.performance_of_position
-        logs = log_likelihoods(choices, rows, owner, Likelihood.human, _GAME_LEVELS)
-        return cls(
-            np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -300)), choices.human().constants
-        )
+        logs = log_likelihoods(choices, _GAME_LEVELS, choices.performance_of_position)
+        return cls(np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -300)), choices.human.constants)
 
     def take(self, rows: Integers | Flags) -> "GameEvidence":
         return GameEvidence(self.likelihoods[rows], self.constants)
@@ -47,7 +49,7 @@ class GameEvidence:
         """The same at one level for each performance, and with another spread."""
         return np.asarray(np.log((self.likelihoods * _bells(levels, spread)).sum(axis=1) + _TINY))
 
-    def posterior(self, *, flat: bool = False) -> Posterior:
+    def posterior(self, *, flat: bool = False) -> GridPosterior:
         """Of one player's level, given all these games. The prior is the pool's unless `flat`."""
 
         def log_density(levels: Floats) -> Floats:
@@ -56,8 +58,17 @@ class GameEvidence:
 
         return resolve(log_density, -LEVEL_REACH, LEVEL_REACH)[0]
 
+    def lead_over(self, claimed: Floats) -> GridPosterior:
+        """How far the level of the moves lies above those claimed for the performances, under a flat
+        prior."""
 
-def group_posteriors(choices: Choices) -> tuple[list[Posterior], Posterior | None]:
+        def log_density(leads: Floats) -> Floats:
+            return np.array([[self.own_logs(claimed + lead, self.constants.spread).sum() for lead in leads]])
+
+        return resolve(log_density, -LEVEL_REACH, LEVEL_REACH)[0]
+
+
+def human_posteriors(choices: Choices) -> tuple[list[GridPosterior], GridPosterior | None]:
     """The posterior of each group's level, and that of the log drift where it is learned."""
     evidence = GameEvidence.of(choices)
     groups = [evidence.take(choices.group_of_performance == group) for group in range(len(choices.groups))]
@@ -66,7 +77,9 @@ def group_posteriors(choices: Choices) -> tuple[list[Posterior], Posterior | Non
     return _walk_posteriors(groups, choices.walk)
 
 
-def _walk_posteriors(periods: list[GameEvidence], walk: Walk) -> tuple[list[Posterior], Posterior | None]:
+def _walk_posteriors(
+    periods: list[GameEvidence], walk: PeriodWalk
+) -> tuple[list[GridPosterior], GridPosterior | None]:
     """The forward-backward algorithm on a grid of levels, for each of a grid of drifts."""
     levels = np.linspace(-LEVEL_REACH, LEVEL_REACH, _WALK_NODES)
     logs = np.array([games.logs(levels).sum(axis=0) for games in periods])
@@ -80,8 +93,10 @@ def _walk_posteriors(periods: list[GameEvidence], walk: Walk) -> tuple[list[Post
         for likelihood, gap in zip(likelihoods[::direction], (*walk.gaps[::direction], 0), strict=True):
             masses = ahead[-1] * likelihood + _TINY
             log_evidence += np.log(masses.sum())
-            steps = drift / UNIT * np.sqrt(gap) / (levels[1] - levels[0])
-            ahead.append(_diffused(masses / masses.sum(), steps))
+            masses /= masses.sum()
+            sd = drift / UNIT * np.sqrt(gap) / (levels[1] - levels[0])
+            bell = normal_step(sd, min(int(8 * sd) + 1, len(levels) // 2))
+            ahead.append(np.convolve(np.where(masses > 1e-150, masses, 0), bell, "same"))
         return np.array(ahead[:-1][::direction]), log_evidence
 
     def log_density(log_drifts: Floats) -> Floats:
@@ -96,21 +111,9 @@ def _walk_posteriors(periods: list[GameEvidence], walk: Walk) -> tuple[list[Post
     for drift, mass in drifts:
         smoothed = filtered(drift, 1)[0] * likelihoods * filtered(drift, -1)[0] + _TINY
         masses += mass * smoothed / smoothed.sum(axis=1, keepdims=True)
-    return [Posterior(levels, row) for row in masses], learned
-
-
-def _diffused(masses: Floats, steps: float) -> Floats:
-    """After a normal step whose sd is so many nodes."""
-    if steps < 0.7:
-        # So narrow a bell would fall between the nodes. Three points keep its variance.
-        bell = np.array([steps**2 / 2, 1 - steps**2, steps**2 / 2])
-    else:
-        reach = min(int(8 * steps) + 1, (len(masses) - 1) // 2)
-        bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / steps) ** 2) / (steps * np.sqrt(2 * np.pi))
-    return np.convolve(np.where(masses > 1e-150, masses, 0), bell, "same")
+    return [GridPosterior(levels, row) for row in masses], learned
 
 
 def _bells(levels: Floats, spread: float) -> Floats:
-    return np.asarray(
-        softmax(np.maximum(-0.5 * ((_GAME_LEVELS - levels[:, None]) / spread) ** 2, -300), axis=1)
-    )
+    logs = -0.5 * ((_GAME_LEVELS - levels[:, None]) / spread) ** 2
+    return np.asarray(softmax(np.maximum(logs, -300), axis=1))

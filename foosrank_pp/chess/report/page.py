@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from foosrank_pp.chess.checks import competence_checks
 from foosrank_pp.chess.coaching.review import LOSS_UNIT, UNDECIDED, Review, in_pawns
 from foosrank_pp.chess.human.constants import UNIT
+from foosrank_pp.chess.judge import require_python_chess
 from foosrank_pp.chess.moves import opening_note
-from foosrank_pp.chess.posterior import CompetenceFit
+from foosrank_pp.chess.posterior.fit import CompetenceFit
 from foosrank_pp.chess.report.plots import plot_chains, plot_competence, plot_games, plot_progress, quantity
-from foosrank_pp.chess.sources import require_python_chess
 from foosrank_pp.report.drawing import BLUE, GREY, ORANGE
 from foosrank_pp.report.page import write_page
 from foosrank_pp.report.rating_plots import MATRIX_PLAYERS
@@ -53,13 +53,12 @@ def _coaching(fit: CompetenceFit, review: Review) -> dict[str, Any]:
     figure = plot_progress(fit)
     figure.set_size_inches(5.6, 3.6)
     figure.axes[0].set_xlabel("" if fit.choices.walk else "Game")
-    figure.axes[0].set_ylabel(fill(f"Elo: {fit.choices.human().scale.name}", 30), parse_math=False)
+    figure.axes[0].set_ylabel(fill(f"Elo: {fit.choices.human.scale.name}", 30), parse_math=False)
+    caption = "One game says little, so each is drawn towards the level of its time."
     return {
         "title": review.player or "One player's games",
         "review": review,
-        "progress": Picture.of(
-            figure, "One game says little, so each is drawn towards the level of its time."
-        ),
+        "progress": Picture.of(figure, caption),
         "undecided": UNDECIDED,
         "in_pawns": in_pawns,
         "loss_unit": LOSS_UNIT,
@@ -84,33 +83,27 @@ def _diagram(fen: str, played: str, best: str) -> str:
 
 def _content(fit: CompetenceFit) -> dict[str, Any]:
     """The variables of the template `chess.html`."""
-    groups = fit.groups()
-    names = list(groups.nlargest(MATRIX_PLAYERS, "moves").sort_index()["group"])
-    draws = fit.draws()[:, [fit.choices.groups.index(name) for name in names]]
+    names = list(fit.groups().nlargest(MATRIX_PLAYERS, "moves").sort_index()["group"])
+    draws = np.transpose([fit.draws_of(name) for name in names])
     higher = (draws[:, :, None] > draws[:, None, :]).mean(axis=0)
     ends = np.array([fit.beyond(name) for name in names])
     higher[(ends[:, None] == ends) & (ends != "")] = np.nan
+    curves = f"The taller the curve, the likelier that {quantity(fit)}."
     each_game = "A dot for each game. Few moves say little, so each is drawn towards its group."
     return {
         "title": "Chess competence",
         "quantity": quantity(fit),
-        "posteriors": _picture(
-            fit, plot_competence(fit), f"The taller the curve, the likelier that {quantity(fit)}."
-        ),
+        "posteriors": _picture(fit, plot_competence(fit), curves),
         "each_game": _picture(fit, plot_games(fit), each_game) if fit.hierarchical else None,
         "spread": np.quantile(fit.draws("spread"), TAILS) if "spread" in fit.learned else None,
-        "elo_spread": fit.constants and UNIT * fit.constants.spread,
-        "matrix": pd.DataFrame(higher, names, names)
-        if len(names) > 1 and not np.isnan(higher).all()
-        else None,
+        "elo_spread": fit.scale and UNIT * fit.choices.human.constants.spread,
+        "matrix": None if len(names) < 2 or np.isnan(higher).all() else pd.DataFrame(higher, names, names),
     }
 
 
 def _topics(fit: CompetenceFit) -> list[Topic]:
-    settling, grid = (
-        convergence_checks(fit.diagnostics),
-        "A sum over a fine grid gives the same without sampling.",
-    )
+    settling = convergence_checks(fit.diagnostics)
+    grid = "A sum over a fine grid gives the same without sampling."
     return [
         sampled_topic(fit.idata, settling, plot_chains(fit)),
         Topic("grid", AGREEMENT, grid, competence_checks(fit)[len(settling) :]),

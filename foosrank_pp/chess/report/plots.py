@@ -12,13 +12,12 @@ from matplotlib.ticker import MaxNLocator
 from scipy.special import ndtri
 from scipy.stats import gaussian_kde
 
-from foosrank_pp.chess.coaching.periods import middle_days
-from foosrank_pp.chess.evaluation.field import FieldScreening
+from foosrank_pp.chess.games.seats import middle_days
 from foosrank_pp.chess.human.constants import UNIT
-from foosrank_pp.chess.human.scale import EloScale
-from foosrank_pp.chess.judge import Judge
-from foosrank_pp.chess.moves import opening_note
-from foosrank_pp.chess.posterior import CompetenceFit
+from foosrank_pp.chess.human.scale import PoolScale
+from foosrank_pp.chess.moves import Basis, opening_note
+from foosrank_pp.chess.posterior.fit import CompetenceFit
+from foosrank_pp.chess.screening.field import FieldScreening
 from foosrank_pp.games.scale import INTERVAL
 from foosrank_pp.report.check_plots import plot_slowest_chains
 from foosrank_pp.report.drawing import BLUE, GREY, ORANGE, blank_figure, name_style
@@ -32,10 +31,7 @@ _LEAST_SPAN = 400
 
 def plot_competence(fit: CompetenceFit) -> Figure:
     """The posterior of c for each group, one above another. Of many groups, those with most moves."""
-    table = _shown_groups(fit)
-    figure, axes = _rows(
-        fit, table, f"Posterior of {quantity(fit)}, with the mean and the {INTERVAL:.0%} interval"
-    )
+    figure, axes, table = _group_rows(fit, "Posterior of {}, with the mean and the {:.0%} interval")
     for row, name in enumerate(table["group"]):
         mean, lower, upper = _shown(fit, table[["c", "lower", "upper"]].to_numpy()[row])
         if not fit.beyond(name):
@@ -49,10 +45,8 @@ def plot_competence(fit: CompetenceFit) -> Figure:
 
 def plot_games(fit: CompetenceFit) -> Figure:
     """Each game's c as a dot, beside the interval of its group. Needs the hierarchy."""
-    table, games = _shown_groups(fit), fit.games()
-    figure, axes = _rows(
-        fit, table, f"{quantity(fit)} in each game (dots), and the group's {INTERVAL:.0%} interval"
-    )
+    games = fit.games()
+    figure, axes, table = _group_rows(fit, "{} in each game (dots), and the group's {:.0%} interval")
     for row, (name, lower, upper) in enumerate(table[["group", "lower", "upper"]].to_numpy()):
         own = _shown(fit, games["c"][games["group"] == name].to_numpy())
         heights = row - np.linspace(0.15, 0.55, len(own))
@@ -70,16 +64,15 @@ def plot_difference(fit: CompetenceFit, first: str, second: str) -> Figure:
     figure, (both, gap) = _figure(3.8, columns=2)
     for name, colour in ((first, BLUE), (second, ORANGE)):
         points, heights = _group_density(fit, name)
-        both.fill_between(
-            points, heights / np.trapezoid(heights, points), color=colour, alpha=0.45, linewidth=0
-        )
+        heights /= np.trapezoid(heights, points)
+        both.fill_between(points, heights, color=colour, alpha=0.45, linewidth=0)
     # Labels given here may start with an underscore, which would otherwise hide them.
     legend = both.legend(both.collections, [_label(first), _label(second)], frameon=False, loc="upper left")
     for text in legend.get_texts():
         text.set(**name_style())
     both.set_ylim(0, 1.35 * both.get_ylim()[1])
     both.set_xlabel(quantity(fit))
-    points, heights = _density(fit.difference_draws(first, second) * (UNIT if fit.constants else 1))
+    points, heights = _density((fit.draws_of(first) - fit.draws_of(second)) * (UNIT if fit.scale else 1))
     gap.fill_between(points, heights, color=GREY, alpha=0.35, linewidth=0)
     gap.axvline(0, color=GREY, linewidth=1)
     gap.set_ylim(0, 1.35)
@@ -89,19 +82,16 @@ def plot_difference(fit: CompetenceFit, first: str, second: str) -> Figure:
         axes.set_yticks([])
         axes.locator_params(axis="x", nbins=5)
     _mark_ends(both.xaxis, fit.scale)
-    figure.suptitle(_scale(fit), fontsize="medium", parse_math=False)
+    figure.suptitle(_caption(fit.choices.basis, fit.likelihood), fontsize="medium", parse_math=False)
     return figure
 
 
 def plot_likelihoods(scores: pd.DataFrame) -> Figure:
     """The table of `compare_likelihoods`, with one standard error either way."""
-    figure, (axes,) = _figure(1.4 + 0.4 * len(scores))
-    axes.errorbar(scores["score"], range(len(scores)), xerr=scores["se"], fmt="o", color=BLUE)
-    axes.set_yticks(range(len(scores)), scores["likelihood"])
-    axes.set_ylim(len(scores) - 0.5, -0.5)
     opening = f"\n{opening_note(scores['skip_opening'].iloc[0])}" if "skip_opening" in scores else ""
-    axes.set_xlabel(f"held-out log probability per move (higher is better){opening}")
-    axes.grid(axis="x", alpha=0.25)
+    caption = f"held-out log probability per move (higher is better){opening}"
+    figure, axes = _rows(1.4 + 0.4 * len(scores), list(scores["likelihood"]), caption)
+    axes.errorbar(scores["score"], range(len(scores)), xerr=scores["se"], fmt="o", color=BLUE)
     return figure
 
 
@@ -135,7 +125,8 @@ def plot_progress(fit: CompetenceFit) -> Figure:
         axes.plot(when, tags, "_", color=ORANGE, label="Elo tag")
     _mark_ends(axes.yaxis, fit.scale)
     axes.set_ylabel("Elo")
-    axes.set_xlabel(("" if fit.choices.walk else "Game\n") + _scale(fit), parse_math=False, fontsize="small")
+    caption = ("" if fit.choices.walk else "Game\n") + _caption(fit.choices.basis)
+    axes.set_xlabel(caption, parse_math=False, fontsize="small")
     axes.grid(axis="y", alpha=0.25)
     figure.legend(loc="outside upper center", ncols=5, frameon=False, fontsize="small", columnspacing=1)
     return figure
@@ -144,7 +135,8 @@ def plot_progress(fit: CompetenceFit) -> Figure:
 def plot_field(field: FieldScreening) -> Figure:
     """The level of each player's moves beside what is expected. Of many players, those with the least p."""
     table = (tested := field.players.dropna(subset="p")).head(_MOST_ROWS)
-    figure, (axes,) = _figure(2.2 + 0.3 * len(table))
+    labels = [f"{_label(name)} (p = {p:.2g})" for name, p in table[["player", "p_adjusted"]].to_numpy()]
+    figure, axes = _rows(2.2 + 0.3 * len(table), labels, _caption(field.basis))
     rows, reach = np.arange(len(table)), ndtri((1 + INTERVAL) / 2) * table["elo_sd"].fillna(0)
     colours, scale = np.where(table["flagged"], ORANGE, BLUE).tolist(), field.scale
     ends = {scale.above: scale.ceiling, scale.below: scale.floor}
@@ -155,18 +147,13 @@ def plot_field(field: FieldScreening) -> Figure:
     expected = table["expected"].fillna(table["expected_beyond"].map(ends))
     axes.plot(expected, rows, "|", color=GREY, markersize=12, markeredgewidth=2)
     _mark_ends(axes.xaxis, scale)
-    labels = [f"{_label(name)} (p = {p:.2g})" for name, p in table[["player", "p_adjusted"]].to_numpy()]
-    axes.set_yticks(rows, labels, **name_style())
-    axes.set_ylim(len(table) - 0.5, -0.5)
-    axes.set_xlabel(_basis(f"Elo: {scale.name}", field.judge, field.skip_opening), parse_math=False)
-    axes.grid(axis="x", alpha=0.25)
     title = f"Level played, with its {INTERVAL:.0%} interval, and level expected (|)\np is adjusted for "
     figure.suptitle(title + counted(len(tested), "player"), fontsize="medium")
     return figure
 
 
 def quantity(fit: CompetenceFit) -> str:
-    return "Elo" if fit.constants else "c"
+    return "Elo" if fit.scale else "c"
 
 
 def _shown(fit: CompetenceFit, c: Floats) -> Floats:
@@ -175,11 +162,11 @@ def _shown(fit: CompetenceFit, c: Floats) -> Floats:
 
 
 def _group_density(fit: CompetenceFit, name: str) -> tuple[Floats, Floats]:
-    points, heights = _density(fit.draws()[:, fit.choices.groups.index(name)])
+    points, heights = _density(fit.draws_of(name))
     return _shown(fit, points), heights
 
 
-def _mark_ends(axis: Axis, scale: EloScale | None) -> None:
+def _mark_ends(axis: Axis, scale: PoolScale | None) -> None:
     """Label in words an end of the scale that the data reach, and put no number past it."""
     if scale is None:
         return
@@ -211,33 +198,31 @@ def _figure(height: float, columns: int = 1) -> tuple[Figure, list[Axes]]:
     return figure, panels
 
 
-def _shown_groups(fit: CompetenceFit) -> pd.DataFrame:
-    return fit.groups().nlargest(_MOST_ROWS, "moves").sort_index()
-
-
-def _rows(fit: CompetenceFit, table: pd.DataFrame, title: str) -> tuple[Figure, Axes]:
-    """Empty axes with a labelled row for each group."""
-    figure, (axes,) = _figure(2.1 + 0.38 * len(table))
-    labels = [
-        f"{_label(name)} ({counted(games, 'game')})" for name, games in table[["group", "games"]].to_numpy()
-    ]
-    axes.set_yticks(range(len(table)), labels, **name_style())
-    axes.set_ylim(len(table) - 0.7, -1)
-    axes.set_xlabel(_scale(fit), parse_math=False)
+def _rows(height: float, labels: list[str], caption: str) -> tuple[Figure, Axes]:
+    """Empty axes with a labelled row for each name, from the top down."""
+    figure, (axes,) = _figure(height)
+    axes.set_yticks(range(len(labels)), labels, **name_style())
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    axes.set_xlabel(caption, parse_math=False)
     axes.grid(axis="x", alpha=0.25)
-    if len(table) < len(fit.choices.groups):
-        title += f"\nThe {len(table)} of {len(fit.choices.groups):,} groups with most moves"
-    figure.suptitle(title, fontsize="medium")
     return figure, axes
 
 
-def _scale(fit: CompetenceFit) -> str:
-    name = f"Elo: {fit.scale.name}" if fit.scale else f"c ({fit.likelihood})"
-    return _basis(name, fit.choices.judge, fit.choices.skip_opening)
+def _group_rows(fit: CompetenceFit, title: str) -> tuple[Figure, Axes, pd.DataFrame]:
+    """Rows for the groups with most moves, and their table. `title` takes the quantity and the interval."""
+    table = fit.groups().nlargest(_MOST_ROWS, "moves").sort_index()
+    labels = [f"{_label(name)} ({counted(n, 'game')})" for name, n in table[["group", "games"]].to_numpy()]
+    figure, axes = _rows(2.1 + 0.38 * len(table), labels, _caption(fit.choices.basis, fit.likelihood))
+    axes.set_ylim(len(table) - 0.7, -1)
+    if len(table) < len(fit.choices.groups):
+        title += f"\nThe {len(table)} of {len(fit.choices.groups):,} groups with most moves"
+    figure.suptitle(title.format(quantity(fit), INTERVAL), fontsize="medium")
+    return figure, axes, table
 
 
-def _basis(name: str, judge: Judge, skip_opening: int | None) -> str:
-    return f"{name}\nJudged by {judge}\n{opening_note(skip_opening).removesuffix('.')}"
+def _caption(basis: Basis, likelihood: str = "human") -> str:
+    name = f"Elo: {basis.scale.name}" if basis.scale else f"c ({likelihood})"
+    return f"{name}\nJudged by {basis.judge}\n{opening_note(basis.skip_opening).removesuffix('.')}"
 
 
 def _label(name: str) -> str:

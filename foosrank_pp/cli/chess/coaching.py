@@ -1,43 +1,33 @@
 """`foosrank chess coach`: one player's level over time, and where the points go."""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 import foosrank_pp as fr
-from foosrank_pp.chess.coaching.review import CHECK_DEPTH, LOSS_UNIT, UNDECIDED, in_pawns
+from foosrank_pp.chess.coaching.review import CHECK_DEPTH, LOSS_UNIT, UNDECIDED, Review, in_pawns
 from foosrank_pp.chess.games.grouping import Grouping
 from foosrank_pp.cli import output
-from foosrank_pp.cli.chess.options import (
-    Drift,
-    EngineOptions,
-    GameOptions,
-    SamplerOptions,
-    ScaleOptions,
-    Sources,
-)
-from foosrank_pp.cli.chess.reading import human_scale, read_moves, warn_further
-from foosrank_pp.cli.chess.results import ELO_COLUMNS, Results, show_elos, show_figures
-from foosrank_pp.support.errors import InputError, counted
+from foosrank_pp.cli.chess.options import Drift, EloOptions, GameOptions, SourceOptions
+from foosrank_pp.cli.chess.results import ELO_COLUMNS, Results, show_elos, show_figures, warn_further
+from foosrank_pp.support.errors import counted
 from foosrank_pp.support.files import require_writable
 
 if TYPE_CHECKING:
-    from foosrank_pp.chess.coaching.review import Review
-    from foosrank_pp.chess.posterior import CompetenceFit
+    from foosrank_pp.chess.posterior.fit import CompetenceFit
 
 _DATES_SHOWN = 8
 _GAMES_SHOWN = 10
 
 
 def coach(
-    sources: Sources,
     games: GameOptions,
-    engine: EngineOptions,
-    sampler: SamplerOptions,
+    files: SourceOptions,
+    model: EloOptions,
     results: Results,
-    elo: ScaleOptions,
     last: Annotated[int, typer.Option(min=1, help="How many games count as recent.", metavar="N")] = 20,
     period: Annotated[
         Literal["day", "week", "month", "year"] | None,
@@ -55,43 +45,32 @@ def coach(
 
     Example: foosrank chess coach games.pgn --player "Doe,J" --report doe.html
     """
-    from foosrank_pp import competence
-
-    results.require_writable(*sources)
+    results.require_writable(*files.sources)
     if report:
-        require_writable(report, *sources, *filter(None, (results.out, results.plot)), kind=".html")
-    if len(games.player or ()) > 1 or (not games.player and any(".pgn" in s.name.lower() for s in sources)):
-        raise InputError("Coaching follows one player. Choose one with --player.")
-    scale = human_scale(elo.constants, sources, engine)
-    moves = read_moves(sources, games.selection(Grouping()), engine, scale)
+        require_writable(report, *files.sources, *filter(None, (results.out, results.plot)), kind=".html")
+    games.require_one_player(files.sources, "Coaching follows one player.")
+    moves = files.read(games.selection(Grouping()), files.pool(model.constants))
     with output.progress_display() as progress:
-        fit = competence.coach(
+        fit = fr.competence.coach(
             moves,
             last=last,
             period=period,
             drift=drift,
-            engine=engine.engine(),
+            engine=files.engine(),
             check_depth=check_depth,
-            **asdict(elo),
             skip_opening=games.skip_opening,
-            **asdict(sampler),
+            **asdict(model),
             progress=progress,
         )
     warn_further(fit.warnings, moves.warnings)
     review = fit.review
     assert review is not None
-    results.deliver(
-        fit,
-        lambda: fr.plots.plot_progress(fit),
-        rows=review.games,
-        document={"player": review.player, **review.tables},
-        page=report,
-        show=lambda: _show(fit, review),
-    )
+    show, document = partial(_show, fit, review), {"player": review.player, **review.tables}
+    results.deliver(fit, lambda: fr.plots.plot_progress(fit), show, review.games, document, report)
 
 
-def _show(fit: "CompetenceFit", review: "Review") -> None:
-    scale = fit.choices.human().scale
+def _show(fit: "CompetenceFit", review: Review) -> None:
+    scale = fit.choices.human.scale
     periods = fit.groups()[["group", *ELO_COLUMNS]].rename(columns={"group": "date"})
     step = -(-len(periods) // _DATES_SHOWN)
     shown = periods.iloc[sorted({0, *range(len(periods) - 1, 0, -step)})]

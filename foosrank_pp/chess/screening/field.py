@@ -13,13 +13,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from foosrank_pp.chess.evaluation.evidence import LITTLE, NO_ACQUITTAL, NOT_THE_CAUSE, strength
-from foosrank_pp.chess.human.constants import UNIT, Constants, level_at
-from foosrank_pp.chess.human.scale import EloScale
-from foosrank_pp.chess.judge import Judge
-from foosrank_pp.chess.moves import OFFSET_PRIOR_SD, Choices
-from foosrank_pp.chess.reference.grid import Posterior
+from foosrank_pp.chess.human.constants import UNIT, ConstantsSource, PoolConstants, level_at
+from foosrank_pp.chess.human.scale import PoolScale
+from foosrank_pp.chess.moves import OFFSET_PRIOR_SD, Basis, Moves
+from foosrank_pp.chess.reference.grid import GridPosterior
 from foosrank_pp.chess.reference.human import GameEvidence
+from foosrank_pp.chess.screening.evidence import LITTLE, NO_ACQUITTAL, NOT_THE_CAUSE, require_alpha, strength
+from foosrank_pp.chess.weighing import past_opening, weigh
 from foosrank_pp.support.arrays import Flags, Floats
 from foosrank_pp.support.errors import InputError, counted, listing
 
@@ -45,10 +45,8 @@ class FieldScreening:
     """
     alpha: float
     rating_sd: float
-    constants: Constants
-    scale: EloScale
-    judge: Judge
-    skip_opening: int | None
+    scale: PoolScale
+    basis: Basis
     warnings: tuple[str, ...] = ()
 
     @property
@@ -83,21 +81,33 @@ class FieldScreening:
 
 
 def screen_field(
-    choices: Choices, rating_of_performance: Floats, alpha: float, rating_sd: float, warnings: tuple[str, ...]
+    moves: Moves,
+    *,
+    alpha: float = FIELD_ALPHA,
+    rating_sd: float = RATING_SD,
+    constants: ConstantsSource = None,
+    elo_tags: bool | None = None,
+    skip_opening: int | None = None,
 ) -> FieldScreening:
-    """The groups are players. One whose games have several ratings is held to their mean."""
-    evidence, group = GameEvidence.of(choices), choices.group_of_performance
-    ratings = pd.Series(rating_of_performance).groupby(group).mean().to_numpy()
+    """Whether any player of a tournament played above what their mean rating predicts. Needs no sampling.
+
+    `alpha` is the chance that an honest field raises any flag, if ratings are off by about `rating_sd`.
+    """
+    require_alpha(alpha)
+    if not 0 <= rating_sd <= 1000:
+        raise InputError("`rating_sd` must lie between 0 and 1,000.")
+    moves = past_opening(moves, skip_opening, constants)
+    choices = weigh(moves, "player", constants=constants, elo_tags=elo_tags)
+    evidence, group, warnings = GameEvidence.of(choices), choices.group_of_performance, list(choices.warnings)
+    ratings = pd.Series(moves.ratings).groupby(group).mean().to_numpy()
     levels = [evidence.take(group == player).posterior(flat=True) for player in range(len(ratings))]
     expected, p = field_p_values(levels, ratings, rating_sd, evidence.constants)
     table = choices.counts().rename(columns={"group": "player"})
     if (few := table["games"].to_numpy() < FEWEST_GAMES).all():
         raise InputError(f"No player has the {FEWEST_GAMES} games that a test needs. Give more games.")
     if untested := [f'"{name}"' for name in table["player"][few]]:
-        warnings += (
-            f"Not tested, with fewer than {FEWEST_GAMES} games: {listing(untested, len(untested))}.",
-        )
-    p[few], adjusted, scale = np.nan, np.full(len(p), np.nan), choices.human().scale
+        warnings += [f"Not tested, with fewer than {FEWEST_GAMES} games: {listing(untested, len(untested))}."]
+    p[few], adjusted, scale = np.nan, np.full(len(p), np.nan), choices.human.scale
     adjusted[~few] = holm(p[~few])
     predicted = scale.columns(expected, 0)
     table.insert(1, "rating", ratings)
@@ -111,18 +121,16 @@ def screen_field(
         evidence=list(map(strength, adjusted)),
     )
     if unrated := [f'"{name}"' for name in table["player"][np.isnan(ratings) & ~few]]:
-        warnings += (
+        warnings.append(
             f"With no Elo tag, {listing(unrated, len(unrated))} could be held only to the field as a whole, "
-            "which is a much weaker test.",
+            "which is a much weaker test."
         )
     ranked = table.sort_values("p", ignore_index=True, kind="stable")
-    return FieldScreening(
-        ranked, alpha, rating_sd, evidence.constants, scale, choices.judge, choices.skip_opening, warnings
-    )
+    return FieldScreening(ranked, alpha, rating_sd, scale, choices.basis, tuple(warnings))
 
 
 def field_p_values(
-    levels: list[Posterior], ratings: Floats, rating_sd: float, pool: Constants
+    levels: list[GridPosterior], ratings: Floats, rating_sd: float, pool: PoolConstants
 ) -> tuple[Floats, Floats]:
     """Each player's predicted level and one-sided p-value, given the likelihood of each level."""
     rated = ~np.isnan(ratings)

@@ -1,1 +1,0 @@
-"""Judging likelihoods on held-out games, and suspect games against a baseline."""
