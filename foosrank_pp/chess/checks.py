@@ -45,9 +45,8 @@ def against_grid(fit: CompetenceFit) -> pd.DataFrame:
     if learned:
         grids.append(learned)
         names.append("the log drift" if fit.choices.walk else "the spread between games")
-        draws = np.concatenate(
-            [draws, [np.log(posterior["drift"]) if fit.choices.walk else posterior["spread"]]]
-        )
+        sampled = np.log(posterior["drift"]) if fit.choices.walk else posterior["spread"]
+        draws = np.concatenate([draws, [sampled]])
     return pd.DataFrame(
         {
             "quantity": names,

@@ -54,9 +54,8 @@ def _without_move_number(fen: str) -> str:
 def _searched(search: Search, keys: list[str], judge: Judge, engine: Engine, progress: Progress) -> list[Any]:
     table, stage, spare_plies = _SEARCHES[search]
     extra_depth = max((judge.depth or 0) - spare_plies - DEFAULT_DEPTH, 0)
-    work = partial(
-        search_batch, search, engine.uci, judge, engine.timeout or 30.0 * 2 ** min(extra_depth, 12)
-    )
+    timeout = engine.timeout or 30.0 * 2 ** min(extra_depth, 12)
+    work = partial(search_batch, search, engine.uci, judge, timeout)
     with _open_cache(Path(engine.cache or user_cache_path("foosrank-pp")), table) as cache:
         query = f"SELECT centipawns FROM {table} WHERE engine = ? AND depth = ? AND position = ?"
         stored = {key: cache.execute(query, (judge.engine, judge.depth, key)).fetchone() for key in keys}

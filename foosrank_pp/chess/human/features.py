@@ -79,9 +79,8 @@ def _history(moves: Moves, boards: Boards, black: Flags) -> Bits:
     own = Options.parse([played[row] for row in earlier], black)
     between = boards.take(earlier).after(own)
     arrived: Bits = boards.others & ~between.others
-    return np.where(
-        known, [bit(own.origin), bit(own.target), arrived, arrived & ~between.empty], np.uint64(0)
-    )
+    squares = [bit(own.origin), bit(own.target), arrived, arrived & ~between.empty]
+    return np.where(known, squares, np.uint64(0))
 
 
 def _features(

@@ -84,7 +84,7 @@ class PoolScale:
             "elo_upper": table["beyond"].replace("", self.above),
             "expected": table.get("expected_beyond"),
         }
-        elos = table.filter(list(instead)).items()
-        return table.assign(
-            **{str(name): elo.map("{:.0f}".format).mask(elo.isna(), instead[str(name)]) for name, elo in elos}
-        )
+        shown = table.copy()
+        for name in instead.keys() & set(table):
+            shown[name] = table[name].map("{:.0f}".format).mask(table[name].isna(), instead[name])
+        return shown

@@ -34,11 +34,8 @@ def competence_target(choices: Choices, hierarchical: bool, progress: Progress =
         owner = choices.performance_of_position if hierarchical else choices.group_of_position
         table = tabulate(choices, owner, progress)
         progress("Compiling")
-        model, position, logs = (
-            declare_priors(choices, hierarchical),
-            pt.dvector("position"),
-            table.at(_LEVELS),
-        )
+        model = declare_priors(choices, hierarchical)
+        position, logs = pt.dvector("position"), table.at(_LEVELS)
         if hierarchical:
             values, log_jacobian, centre = _hierarchy_coordinates(position, logs, choices)
         else:

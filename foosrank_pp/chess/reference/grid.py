@@ -70,11 +70,10 @@ def _is_resolved(fine: GridPosterior, coarse: GridPosterior) -> bool:
 def single_posterior(choices: Choices, group: int | None = None) -> GridPosterior:
     """The posterior of a group's level, or of everyone's, when all its moves share one c."""
     rows = None if group is None else np.flatnonzero(choices.group_of_position == group)
+    one_part = np.zeros_like(choices.played)
 
     def log_density(levels: Floats) -> Floats:
-        return log_prior(levels, choices) + log_likelihoods(
-            choices, levels, np.zeros_like(choices.played), rows
-        )
+        return log_prior(levels, choices) + log_likelihoods(choices, levels, one_part, rows)
 
     return resolve(log_density, -LEVEL_LIMIT, LEVEL_LIMIT)[0]
 

@@ -111,9 +111,8 @@ def screen(
     if count := baseline.positions["game"][shared].nunique():
         moves = moves.noting(f"Took {counted(count, 'suspect game')} out of the baseline.")
     labels = pd.Series([BASELINE] * len(own) + [SUSPECT] * len(suspect))
-    choices = weigh(
-        moves, choices_by_label(moves, labels, [BASELINE, SUSPECT]), likelihood, constants, elo_tags
-    )
+    contrast = choices_by_label(moves, labels, [BASELINE, SUSPECT])
+    choices = weigh(moves, contrast, likelihood, constants, elo_tags)
     test = permutation_test(_game_scores(choices), choices.group_of_performance == 1)
     return Screening(sampled(choices, hierarchical=True, **sampler), test, alpha)
 

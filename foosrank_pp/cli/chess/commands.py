@@ -1,4 +1,4 @@
-"""The chess commands that analyse games, fit their competence, and learn a scale."""
+"""The chess commands that analyse games, fit their competence or a club's ratings, and learn a scale."""
 
 import shlex
 from dataclasses import asdict, replace
@@ -123,22 +123,19 @@ def compare(
         raise InputError(f'Only "{names[0]}" has games. {remedy}')
 
     def figure() -> Any:
-        return (
-            fr.plots.plot_difference(fitted, *names) if len(names) == 2 else fr.plots.plot_competence(fitted)
-        )
+        if len(names) == 2:
+            return fr.plots.plot_difference(fitted, *names)
+        return fr.plots.plot_competence(fitted)
 
-    rows = pd.DataFrame(map(asdict, gaps))
-    show = partial(
-        show_groups, table, fitted.scale, "\n".join(describe_difference(gap, fitted) for gap in gaps)
-    )
+    rows, words = pd.DataFrame(map(asdict, gaps)), "\n".join(describe_difference(gap, fitted) for gap in gaps)
+    show = partial(show_groups, table, fitted.scale, words)
     return results.deliver(fitted, figure, show, rows, {"groups": table, "differences": rows})
 
 
 def _fit(
     games: GameOptions, grouping: Grouping, files: SourceOptions, model: CompetenceOptions, skip_opening: int
 ) -> tuple["CompetenceFit", pd.DataFrame]:
-    """The fit, and its groups with the papers' c. `skip_opening` is the default where no scale has its
-    own."""
+    """The fit, and its groups with the papers' c. `skip_opening` is the default without an Elo scale."""
     from foosrank_pp.chess.weighing import default_likelihood
 
     selection = games.selection(grouping, skip_opening)
@@ -150,13 +147,10 @@ def _fit(
     if pool := model.pool(files, likelihood):
         selection = games.selection(grouping, pool.skip_opening)
     moves = files.read(selection, pool)
-    settings: dict[str, Any] = asdict(model) | {
-        "likelihood": likelihood,
-        "skip_opening": selection.skip_opening,
-    }
-    hierarchical = not settings.pop("single_c")
+    settings = asdict(replace(model, likelihood=likelihood))
+    settings.update(hierarchical=not settings.pop("single_c"), skip_opening=selection.skip_opening)
     with output.progress_display() as progress:
-        fitted = fr.competence.fit(moves, grouping, hierarchical=hierarchical, progress=progress, **settings)
+        fitted = fr.competence.fit(moves, grouping, progress=progress, **settings)
     warn_further(fitted.warnings, moves.warnings)
     return fitted, fitted.groups().merge(fitted.papers_c) if pool else fitted.groups()
 
@@ -166,10 +160,8 @@ def _compare_likelihoods(
 ) -> None:
     if results.out:
         raise InputError("--likelihoods makes no fit to save. Leave out --out.")
-    moves, likelihoods = (
-        files.read(selection, files.pool(constants) if constants else None),
-        list(MoveLikelihood),
-    )
+    moves = files.read(selection, files.pool(constants) if constants else None)
+    likelihoods = list(MoveLikelihood)
     if not load_constants(constants).knows(moves.judge):
         output.tell(f"The human likelihood is left out: it has no --constants for {moves.judge}.")
         likelihoods.remove(MoveLikelihood.human)
@@ -217,16 +209,10 @@ def joint(
     log = None if is_analysed else fr.read(files.sources, skip_bad_rows=skip_bad_rows)
     skip = pool.skip_opening if skip_opening is None else skip_opening
     moves = played.read(Selection(skip_opening=skip, grouping=Grouping(By.player)), pool, warn=False)
-    settings: dict[str, Any] = asdict(sampler) | {
-        "elo_tags": elo_tags,
-        "constants": pool,
-        "skip_opening": skip,
-        "drift": drift,
-    }
+    results = log or results_of(moves, skip_bad_rows)
+    settings = dict(asdict(sampler), elo_tags=elo_tags, constants=pool, skip_opening=skip, drift=drift)
     with output.progress_display() as progress:
-        fitted = fr.competence.joint(
-            log or results_of(moves, skip_bad_rows), moves, progress=progress, **settings
-        )
+        fitted = fr.competence.joint(results, moves, progress=progress, **settings)
     if out:
         fitted.save(out)
         output.tell(f"Saved {out}")

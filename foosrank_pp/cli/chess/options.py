@@ -73,9 +73,7 @@ class GroupOptions:
     era: Annotated[
         list[str] | None, _groups("A group such as 1920-1927 or 2012-01..2012-06; repeatable.", "SPAN")
     ] = None
-    phases: Annotated[bool, _groups("Split groups into opening, middlegame, endgame.", None, "--phases")] = (
-        False
-    )
+    phases: Annotated[bool, _groups("Split by opening, middlegame and endgame.", None, "--phases")] = False
 
     def grouping(self, games: GameOptions, otherwise: By) -> Grouping:
         by = self.by or (By.era if self.era else By.player if games.player else otherwise)

@@ -97,9 +97,8 @@ def screen(
     evidence = asdict(found.test) | {name: getattr(found, name) for name in ("alpha", "reachable", "flagged")}
     document = evidence | {"difference": asdict(gap), "conclusion": found.conclusion, "limits": found.limits}
     show = partial(show_groups, fit.groups(), fit.scale, describe_difference(gap, fit), _verdict(found))
-    results.deliver(
-        fit, lambda: fr.plots.plot_games(fit), show, pd.DataFrame([evidence | asdict(gap)]), document
-    )
+    row = pd.DataFrame([evidence | asdict(gap)])
+    results.deliver(fit, lambda: fr.plots.plot_games(fit), show, row, document)
     if results.form is output.Format.csv:
         output.tell(found.conclusion, *found.limits)
     return None
@@ -116,9 +115,8 @@ def _screen_field(
     warn_further(field.warnings, moves.warnings)
     save_plot(results.plot, lambda: fr.plots.plot_field(field))
     names = ("players", "alpha", "rating_sd", "conclusion", "limits", "warnings")
-    if not show_data(
-        results.form, field.basis, field.players, {name: getattr(field, name) for name in names}
-    ):
+    document = {name: getattr(field, name) for name in names}
+    if not show_data(results.form, field.basis, field.players, document):
         output.say("The level of each player's moves, against what is expected of their rating here.")
         output.say(f"{field.basis}\n")
         flagged = field.players["flagged"].map({True: "yes", False: ""})
