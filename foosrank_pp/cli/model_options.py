@@ -78,7 +78,7 @@ class ModelOptions(_Flags):  # type: ignore[misc]
 @dataclass(frozen=True)
 class ScaleOptions:
     anchor: Annotated[
-        str | None,
+        list[str] | None,
         panel_option(
             "The board", "Put the league's mean, or a player, at 1500 or at RATING.", "league|PLAYER[=RATING]"
         ),
@@ -86,3 +86,11 @@ class ScaleOptions:
     scale: Annotated[
         Literal["points", "logit"] | None, panel_option("The board", "The unit of ratings and effects.")
     ] = None
+
+    def settings(self) -> dict[str, Any]:
+        if len(anchors := set(self.anchor or ())) > 1:
+            raise InputError(
+                "--anchor shifts every rating alike, so it can hold only one. To fix several, give --start "
+                "FILE with the columns player, rating and sd, and an sd of 0."
+            )
+        return given(self) | ({"anchor": anchors.pop()} if anchors else {})

@@ -88,7 +88,7 @@ def fit(
         raise InputError(f"Nobody has played {shown.min_games} games. Lower --min-games.")
     with output.progress_display() as progress:
         fitted = rating.fit(
-            games, model, progress=progress, **given(sampler), **given(unit), **settings.settings()
+            games, model, progress=progress, **given(sampler), **unit.settings(), **settings.settings()
         )
     board = shown.board(fitted, form)
     if out is not None:
@@ -115,7 +115,7 @@ def rate(
     Example: foosrank rate league.csv --method glicko --period week
     """
     ratings = rating.rate(
-        log.read(), method, model=model, **settings.settings(), **given(unit), **given(tuning)
+        log.read(), method, model=model, **settings.settings(), **unit.settings(), **given(tuning)
     )
     head = {"method": ratings.method, "parameters": ratings.parameters}
     if history and form is not Format.json:

@@ -70,6 +70,13 @@ def test_a_match_gives_elos_lead_from_any_anchor_with_the_matrix(match):
     assert ("side" in document["parameters"], "drift" in document["parameters"]) == (True, False)
 
 
+@pytest.mark.parametrize("command", ["rate", "fit"])
+def test_a_second_anchor_is_refused_with_the_way_to_fix_several(command):
+    arguments = [command, str(SECTIONS), "--anchor=Arlo=2000", "--anchor=league=1500"]
+    with pytest.raises(fr.InputError, match=r"only one.*--start"):
+        CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+
 def test_with_a_wide_prior_engines_get_the_ratings_of_maximum_likelihood_whatever_their_tags():
     rng, skill, rows = np.random.default_rng(2), np.array([0, 60, 150, 220]), []
     for white, black in list(permutations(range(4), 2)) * 40:
