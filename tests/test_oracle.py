@@ -18,8 +18,7 @@ from foosrank_pp.inference.classical import elo, fft, glicko
 from foosrank_pp.inference.classical.fixtures import Fixtures
 from foosrank_pp.inference.classical.methods import Tuning, trueskill_noise
 from foosrank_pp.inference.classical.trueskill import run_trueskill
-from foosrank_pp.inference.online.independent import Inputs, run_independent
-from foosrank_pp.inference.online.joint import Table, run_joint
+from foosrank_pp.inference.online.kalman import Inputs, Pool, State, run_games
 from foosrank_pp.inference.online.schedule import Layout, Trace
 from foosrank_pp.model.outcomes import quadrature, race
 from foosrank_pp.model.outcomes.base import Ending
@@ -85,14 +84,15 @@ def one_game(given, outcome, *arguments, weights=None, added_variance=0.0):
     )
     row = np.array([[1.0, 1.0, 0.0, 0.0, *arguments, 0.0, 0.0]])
     inputs = Inputs(np.ones(count), sds**2 + added_variance, np.zeros((2, 1)), row, quadrature.EXACT)
-    kernel, table = (OUTCOMES[outcome].evidence, layout, inputs), Table.empty(layout, count, 0 * each - 1)
     trace, joint_trace = blank_trace(1, count, 0), blank_trace(1, count, 0)
-    run_independent(*kernel, means.copy(), np.zeros(count), trace)
-    run_joint(*kernel, table, means.copy(), np.zeros(count), joint_trace)
+    for pool, filled in ((0, trace), (count, joint_trace)):
+        state = State.of(layout, pool)
+        state.mean[:count] = means
+        run_games(OUTCOMES[outcome].evidence, layout, inputs, state, Pool.of(pool, 0 * each - 1), filled)
     assert leaves(joint_trace) == pytest.approx(leaves(trace), rel=1e-9, abs=1e-9)
     return by_side(given, trace.mean, np.sqrt(trace.variance)) | {
         "log_evidence": trace.log_evidence[0],
-        "covariance_a0_b0": table.settled[table.seat_of[0], table.seat_of[len(given["side_a"])]],
+        "covariance_a0_b0": state.pooled[0, len(given["side_a"])],
     }
 
 

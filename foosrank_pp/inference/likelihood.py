@@ -123,9 +123,10 @@ class Likelihood:
         return table, table[:, POWER] * constant
 
     def _games(self, rows: Floats, table: Floats) -> Floats:
-        moments = np.zeros((5, len(table)))
+        moments, slopes = np.zeros((5, len(table))), np.empty((6, len(table)))
         moments.ravel()[: rows.size] = rows.ravel()
-        return each_game(self.design.specification.outcome.evidence, moments, table)
+        each_game(self.design.specification.outcome.evidence, moments, table, slopes)
+        return slopes
 
     def slope(self, rows: Floats, values: Values) -> tuple[Floats, Floats]:
         """Each game's normalised log probability, and the slope of their sum."""

@@ -2,31 +2,24 @@
 
 import math
 
-import numpy as np
-
 from foosrank_pp.model.outcomes.quadrature import EXACT, Evidence, Slopes
 from foosrank_pp.support.arrays import Floats
-from foosrank_pp.support.jit import jit
+from foosrank_pp.support.jit import in_place, inner
 
 # A game's row holds these, then from ARGUMENTS on the outcome's. PRECISION and LINEAR are second
 # measurements, which multiply the likelihood by exp(−PRECISION d² / 2 + LINEAR d).
 POWER, FACTOR, PRECISION, LINEAR, ARGUMENTS = range(5)
 
 
-@jit
+@inner
 def assimilate(
-    evidence: Evidence,
-    step: float,
-    table: Floats,
-    game: int,
-    d: float,
-    t: float,
-    dd: float,
-    dt: float,
-    tt: float,
+    evidence: Evidence, step: float, table: Floats, game: int, moments: tuple[float, ...]
 ) -> Slopes:
-    """The log evidence of a game whose difference and total are normal, with its derivatives in their
-    means."""
+    """The log evidence of a game whose difference and total are normal, with its derivatives in their means.
+
+    `moments` are those means, then the covariances dd, dt and tt.
+    """
+    d, t, dd, dt, tt = moments
     power, factor = table[game, POWER], table[game, FACTOR]
     if power == 0:
         return 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
@@ -53,19 +46,11 @@ def assimilate(
     )
 
 
-@jit
-def each_game(evidence: Evidence, moments: Floats, table: Floats) -> Floats:
-    """`assimilate` for each game on its own, from five rows of moments to six of derivatives."""
-    rows = np.empty((6, len(table)))
+@in_place
+def each_game(evidence: Evidence, moments: Floats, table: Floats, slopes: Floats) -> None:
+    """`assimilate` for each game on its own, from five rows of `moments` to six of `slopes`."""
     for game in range(len(table)):
-        d, t, dd, dt, tt = (
-            moments[0, game],
-            moments[1, game],
-            moments[2, game],
-            moments[3, game],
-            moments[4, game],
-        )
-        found = assimilate(evidence, EXACT, table, game, d, t, dd, dt, tt)
+        own = moments[0, game], moments[1, game], moments[2, game], moments[3, game], moments[4, game]
+        found = assimilate(evidence, EXACT, table, game, own)
         for row in range(6):
-            rows[row, game] = found[row]
-    return rows
+            slopes[row, game] = found[row]

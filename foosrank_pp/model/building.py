@@ -11,12 +11,11 @@ from foosrank_pp.games.scale import NEWCOMER_RATING
 from foosrank_pp.model import opaque
 from foosrank_pp.model.chains import chain
 from foosrank_pp.model.design import Chain, Design
-from foosrank_pp.model.ops import sparse_product
 from foosrank_pp.model.outcomes.base import Outcome
 from foosrank_pp.model.parameters import Values
 from foosrank_pp.model.priors import FAMILIES, Prior
 from foosrank_pp.model.specification import Specification
-from foosrank_pp.model.symbols import Nodes, Symbolic, data, row_dim
+from foosrank_pp.model.symbols import Nodes, Symbolic, data, row_dim, sparse_product
 from foosrank_pp.model.terms.base import FIXED_SD, Effect, Measurement, Sharpness, Term
 
 

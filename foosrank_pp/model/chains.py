@@ -1,6 +1,7 @@
 """A Gaussian chain as one PyMC variable: each node's deviation is Normal(kept × the previous one's,
 variance)."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,15 +9,49 @@ import pymc as pm
 import pytensor.tensor as pt
 from pymc.logprob.transforms import Transform
 
-from foosrank_pp.model.ops import accumulate, chain_log_density, running_sum
+from foosrank_pp.model.kernels import Kernel
 from foosrank_pp.model.symbols import Symbolic
 from foosrank_pp.support.arrays import Floats, Integers
+from foosrank_pp.support.jit import in_place
+
+
+@in_place
+def _forward(steps: Floats, previous: Integers, kept: Floats, totals: Floats) -> None:
+    for item in range(len(steps)):
+        totals[item] = steps[item] + (kept[item] * totals[previous[item]] if kept[item] else 0.0)
+
+
+@in_place
+def _backward(totals: Floats, previous: Integers, kept: Floats, steps: Floats) -> None:
+    for item in range(len(totals)):
+        steps[item] = totals[item]
+    for item in range(len(totals) - 1, -1, -1):
+        steps[previous[item]] += kept[item] * steps[item]
+
+
+def _pull(
+    inputs: Sequence[Symbolic], outputs: Sequence[Symbolic], bars: Sequence[Symbolic]
+) -> dict[int, Symbolic]:
+    steps = Kernel(_backward, 1)(bars[0], *inputs[1:])
+    return {0: steps, 2: steps * outputs[0][inputs[1]]}
+
+
+accumulate = Kernel(_forward, 1, _pull)
+
+
+def running_sum(steps: Floats, previous: Integers, kept: Floats) -> Floats:
+    """total[i] = steps[i] + kept[i] × total[previous[i]], as `accumulate` declares. A run starts where `kept`
+    is 0."""
+    _forward(steps, previous, kept, totals := np.empty(len(steps)))
+    return totals
 
 
 def _logp(
     value: Symbolic, mean: Symbolic, previous: Symbolic, kept: Symbolic, variance: Symbolic
 ) -> Symbolic:
-    return chain_log_density(value - mean, previous, kept, variance)[0][0]
+    deviation = value - mean
+    step = deviation - kept * deviation[previous]
+    return -pt.sum(step**2 / variance + pt.log(2 * np.pi * variance)) / 2
 
 
 def _random(

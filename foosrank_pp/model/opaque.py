@@ -11,7 +11,7 @@ from pytensor.compile.mode import Mode
 from pytensor.graph.replace import graph_replace
 
 from foosrank_pp.games.logs import Games, Log
-from foosrank_pp.model.ops import interpreted
+from foosrank_pp.model.kernels import interpreted
 from foosrank_pp.model.specification import Specification
 from foosrank_pp.model.symbols import Symbolic
 from foosrank_pp.model.terms.own import OwnTerm

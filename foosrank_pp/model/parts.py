@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from foosrank_pp.model.parameters import Parameter, Values
-from foosrank_pp.model.symbols import Symbolic, ops, pm, pt
+from foosrank_pp.model.symbols import Symbolic, kernels, pm, pt
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 
@@ -84,7 +84,7 @@ class Part:
                 if (declared := declare(inputs)) is None or any(part is None for part in declared):
                     raise InputError(f"A method of your {self.name!r} returns nothing. End it with `return`.")
                 outputs = list(map(pt.as_tensor, declared))
-                known[key] = ops.interpreted(list(inputs.values()), outputs), self
+                known[key] = kernels.interpreted(list(inputs.values()), outputs), self
         with np.errstate(all="ignore"):
             return [np.asarray(found, float) for found in known[key][0](*given.values())]
 

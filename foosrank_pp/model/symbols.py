@@ -21,7 +21,8 @@ class _OnFirstUse:
         return getattr(import_module(self.module), name)
 
 
-pm, pt, ops = map(_OnFirstUse, ("pymc", "pytensor.tensor", "foosrank_pp.model.ops"))
+pm, pt = map(_OnFirstUse, ("pymc", "pytensor.tensor"))
+chains, kernels = map(_OnFirstUse, ("foosrank_pp.model.chains", "foosrank_pp.model.kernels"))
 
 
 def data(name: str, values: Any, *dims: str) -> Symbolic:
@@ -63,3 +64,10 @@ class Nodes:
     @property
     def games_before(self) -> Symbolic:
         return self.data("games_before", self.steps.games_before)
+
+
+def sparse_product(
+    weights: Symbolic, rows: Symbolic, columns: Symbolic, values: Symbolic, size: Symbolic
+) -> Symbolic:
+    """A matrix with `size` rows, given by its entries, times `values`."""
+    return pt.zeros((size,))[rows].inc(weights * values[columns])

@@ -44,6 +44,16 @@ def jit[Function: Callable[..., Any]](function: Function) -> Function:
     return cast("Function", _Deferred(function))
 
 
+def in_place[Function: Callable[..., Any]](function: Function) -> Function:
+    """For a function that makes no arrays. Without reference counts it compiles, and runs, more quickly."""
+    return cast("Function", _Deferred(function, _nrt=False))
+
+
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
+    """The same for one that only compiled code calls. Python's way into it would take longer to compile."""
+    return cast("Function", _Deferred(function, _nrt=False, no_cpython_wrapper=True, forceinline=True))
+
+
 def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """For a function that takes another: once inlined, its caller can still be cached on disk."""
     return cast("Function", _Deferred(function, inline="always"))

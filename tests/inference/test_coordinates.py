@@ -1,22 +1,15 @@
 """The sampler's coordinates change nothing: densities exactly, and gradients by finite differences."""
 
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 import pymc as pm
-import pytensor
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy.special import expit
 
 import foosrank_pp as fr
 from foosrank_pp.inference.learning.selection import learn
-from foosrank_pp.inference.mcmc import compiling, coordinates, stretching
-from foosrank_pp.inference.mcmc import target as backend
-from foosrank_pp.inference.mcmc.fingerprints import fingerprint
-from foosrank_pp.model import ops
+from foosrank_pp.inference.mcmc import coordinates, stretching
 from foosrank_pp.model.building import declare
 from foosrank_pp.model.outcomes.built_in import OUTCOMES
 from foosrank_pp.model.settings import DYNAMICS
@@ -82,28 +75,10 @@ def problem_for(outcome):
     return plan.log, learn(plan.log, plan.specification)
 
 
-def interpret_density(position, logp, variables):
-    """Stands in for `compile_density`, which takes half a minute over each of these models."""
-    interpreted = partial(pytensor.function, [position], mode=pytensor.compile.mode.Mode("py", None))
-    slope, named = interpreted([logp, pytensor.grad(logp, position)]), interpreted(variables)
-
-    def density(at, gradient, record, _table):
-        flat = np.concatenate([np.r_[np.shape(value), np.ravel(value)] for value in named(at)])
-        record[:] = flat[: len(record)]
-        # Whoever asks for a record here reads nothing else.
-        value, gradient[:] = (np.nan, 0) if len(record) else slope(at)
-        return float(value), len(flat)
-
-    return lambda: compiling.Density(density, None, [])
-
-
-def target_for(log, estimate, *, plain=False, compiled=False):
-    with pytest.MonkeyPatch.context() as patch:
-        if not compiled:
-            patch.setattr(backend, "compile_density", interpret_density)
-        if plain:
-            return coordinates.non_centred_target(log, estimate.specification)
-        return coordinates.whitened_target(log, coordinates.Pilot.of(log, estimate))
+def target_for(log, estimate, *, plain=False):
+    if plain:
+        return coordinates.non_centred_target(log, estimate.specification)
+    return coordinates.whitened_target(log, coordinates.Pilot.of(log, estimate))
 
 
 @pytest.fixture
@@ -111,16 +86,11 @@ def problem():
     return problem_for("logistic")
 
 
-@pytest.fixture(scope="module", params=[False, pytest.param(True, marks=pytest.mark.study)])
-def compiled(request):
-    return request.param
-
-
 @pytest.fixture(scope="module", params=[*MODELS, "plain"])
-def case(request, compiled):
+def case(request):
     plain = request.param == "plain"
     log, estimate = problem_for("logistic" if plain else request.param)
-    return log, estimate, target_for(log, estimate, plain=plain, compiled=compiled)
+    return log, estimate, target_for(log, estimate, plain=plain)
 
 
 def test_the_models_cover_every_term_and_outcome():
@@ -180,7 +150,6 @@ def test_a_poor_pilot_changes_the_coordinates_but_stays_finite(problem):
     assert_gradient_matches_finite_differences(target_for(log, replace(estimate, scores=estimate.scores + 3)))
 
 
-@pytest.mark.study
 def test_the_single_precision_map_of_large_logs_is_the_same_map(problem, monkeypatch):
     double = target_for(*problem)
     monkeypatch.setattr(stretching, "_SINGLE_FROM", 0)
@@ -188,45 +157,3 @@ def test_the_single_precision_map_of_large_logs_is_the_same_map(problem, monkeyp
     at = double.start(np.random.default_rng(0))
     for rounded, exact in zip(single.logp_and_gradient(at), double.logp_and_gradient(at), strict=True):
         np.testing.assert_allclose(rounded, exact, atol=1e-4)
-
-
-@given(st.lists(st.floats(-690, 5000), min_size=1, max_size=40))
-def test_series_softplus_matches_the_library(values):
-    x = np.array(values)
-    value, slope = ops._softplus(x)
-    np.testing.assert_allclose(value, np.logaddexp(0, x), rtol=1e-12)
-    np.testing.assert_allclose(slope, expit(x), rtol=1e-12)
-
-
-def test_one_compiled_model_equals_its_graph_on_any_log():
-    counts = []
-    for games in (100, 300):
-        plan = fr.Model(period="week").plan(fr.example().select(np.arange(games)))
-        problem = plan.log, learn(plan.log, plan.specification)
-        machine, graph = target_for(*problem, compiled=True), target_for(*problem)
-        at = machine.start(np.random.default_rng(1))
-        np.testing.assert_allclose(
-            np.r_[machine.logp_and_gradient(at)], np.r_[graph.logp_and_gradient(at)], atol=1e-8
-        )
-        np.testing.assert_allclose(machine.record(at), graph.record(at), atol=1e-8)
-        counts.append(len(compiling._compiled))
-    assert counts[0] == counts[1]
-
-
-@pytest.mark.parametrize("outcome", MODELS)
-def test_every_outcomes_code_can_be_found_on_disk(outcome, monkeypatch):
-    def name_it(inputs, outputs):
-        raise StopIteration(fingerprint(inputs, outputs))
-
-    monkeypatch.setattr(compiling, "_machine_code", name_it)
-    with pytest.raises(StopIteration) as stopped:
-        target_for(*problem_for(outcome), compiled=True)
-    assert stopped.value.value is not None
-
-
-def test_a_fingerprint_looks_inside_a_nested_graph():
-    def named(power):
-        inner, outer = pytensor.tensor.vector(), pytensor.tensor.vector()
-        return fingerprint([outer], [pytensor.OpFromGraph([inner], [inner**power])(outer)])
-
-    assert named(2) == named(2) != named(3)

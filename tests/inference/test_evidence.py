@@ -174,7 +174,8 @@ def test_goals_with_a_total_a_sharpness_and_a_second_measurement(prior, x, y, di
     )
     row = np.array([[1.0, factor, precision, 100 * precision, x, y, 1.4, dispersion, ties]])
     moments = np.array([[d, t, *covariance[np.triu_indices(2)]]]).T.copy()
-    _, *slope, dd, dt, tt = each_game(OUTCOMES["goals"].evidence, moments, row)[:, 0]
+    each_game(OUTCOMES["goals"].evidence, moments, row, found := np.empty((6, 1)))
+    _, *slope, dd, dt, tt = found[:, 0]
     standard = np.mgrid[-7:7:71j, -7:7:71j].reshape(2, -1)
     points = mean[:, None] + np.linalg.cholesky(covariance) @ standard
     lead = factor * points[0]

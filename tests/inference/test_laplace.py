@@ -38,7 +38,8 @@ def test_a_skyline_is_solved_and_inverted_like_a_dense_matrix(seed, size):
     shape = skyline.Skyline.of(rng.integers(index + 1))
     inside = (index >= shape.first[:, None]) & (index <= index[:, None])
     root = inside * rng.normal(size=(size, size)) + 4 * np.eye(size)
-    matrix, factor = root @ root.T, skyline.factorise(shape, (root @ root.T)[inside])
+    matrix = root @ root.T
+    skyline.factorise(shape, factor := matrix[inside])
     np.testing.assert_allclose(
         skyline.selected_inverse(shape, factor), np.linalg.inv(matrix)[inside], atol=1e-10
     )

@@ -18,24 +18,22 @@ from foosrank_pp.inference.mcmc.sampler import Run, sample
 from foosrank_pp.inference.mcmc.target import compile_posterior
 from foosrank_pp.inference.mcmc.trajectories import Stretch
 from foosrank_pp.model.kernels import Kernel
-from foosrank_pp.support.jit import jit
 
 SIZE = 6
 UNSTRETCHED = Stretch(np.zeros(1), np.ones((1, 1)), np.zeros((1, SIZE - 1)), np.zeros(0))
 
 
-@jit
-def _refusing(values, limit):
+def _refusing(values, limit, copy):
     if values[0] > limit[0]:
         raise ValueError("beyond the limit")
-    return values.copy()
+    copy[:] = values
 
 
 def funnel(shape=2.0, neck=0.0, limit=np.inf):
     """exp(scale) is Gamma(shape), so it has a wall on one side. The rest is Normal(0, exp(neck × scale))."""
     shape, neck, limit = (pytensor.shared(np.array(value, float)) for value in (shape, neck, [limit]))
     position = pt.dvector("position")
-    checked = Kernel(_refusing, (1,), lambda _, __, bars: {0: bars[0]})(position, limit)
+    checked = Kernel(_refusing, 1, lambda _, __, bars: {0: bars[0]})(position, limit)
     scale, rest = checked[0], checked[1:]
     logp = shape * scale - pt.exp(scale) - ((rest * pt.exp(-neck * scale)) ** 2 / 2 + neck * scale).sum()
     with pm.Model() as model:
@@ -133,6 +131,6 @@ def test_a_chain_that_falls_short_is_an_error():
     traces = [Trace(target, None) for _ in range(2)]
     for trace, length in zip(traces, (3, 2), strict=True):
         for _ in range(length):
-            trace.add(target.record(np.zeros(SIZE)))
+            trace.add(target.variables(np.zeros(SIZE)))
     with pytest.raises(RuntimeError, match="did not fill every row"):
         as_tree(target, traces)

@@ -14,10 +14,10 @@ import foosrank_pp as fr
 from foosrank_pp.games.timeline import Timeline
 from foosrank_pp.inference.likelihood import Likelihood
 from foosrank_pp.inference.mcmc.hmc import Hmc
-from foosrank_pp.inference.mcmc.target import evaluate
 from foosrank_pp.inference.predictors import Predictors
 from foosrank_pp.model.building import declare
 from foosrank_pp.model.design import Design
+from foosrank_pp.model.kernels import interpreted
 from foosrank_pp.model.outcomes.built_in import MODELS
 
 TWO_SIDED = [name for name, row in MODELS.items() if name != "placings"]
@@ -178,7 +178,7 @@ def test_swapping_the_sides_changes_no_likelihood(name):
 @pytest.mark.parametrize("name", MODELS)
 def test_the_outcome_has_a_random_draw(name):
     model = fr.Model(name).build(simulated(name).games)
-    drawn, observed = evaluate([model["outcome"], model.rvs_to_values[model["outcome"]]])
+    drawn, observed = interpreted([], [model["outcome"], model.rvs_to_values[model["outcome"]]])()
     assert drawn.shape == observed.shape
     assert not model.potentials
 

@@ -20,7 +20,7 @@ from foosrank_pp.chess.moves import Choices
 from foosrank_pp.model.kernels import Kernel
 from foosrank_pp.model.symbols import Symbolic
 from foosrank_pp.support.arrays import Floats, Integers, row_of_item, take_rows
-from foosrank_pp.support.jit import jit
+from foosrank_pp.support.jit import in_place
 from foosrank_pp.support.progress import Progress, silent
 
 # Narrow where play turns from random to exact. Beyond the ends the log likelihood is a line.
@@ -37,10 +37,9 @@ type _Blocks = Iterator[tuple[Integers, Floats]]
 """Positions, each with the log probability of its played move at every level."""
 
 
-@jit
-def _interpolate(levels: Floats, coefficients: Floats, edges: Floats) -> tuple[Floats, Floats]:
+@in_place
+def _interpolate(levels: Floats, coefficients: Floats, edges: Floats, values: Floats, slopes: Floats) -> None:
     """Each owner's polynomial and its slope at that owner's level."""
-    values, slopes = np.zeros(len(levels)), np.zeros(len(levels))
     for owner in range(len(levels)):
         panel = 0
         while panel < len(edges) and levels[owner] >= edges[panel]:
@@ -53,10 +52,9 @@ def _interpolate(levels: Floats, coefficients: Floats, edges: Floats) -> tuple[F
             slope = slope * x + value
             value = value * x + coefficients[owner, panel, power]
         values[owner], slopes[owner] = value, slope / half_width
-    return values, slopes
 
 
-_lookup = Kernel(_interpolate, (1, 1), lambda _, outputs, cotangents: {0: cotangents[0] * outputs[1]})
+_lookup = Kernel(_interpolate, 2, lambda _, outputs, cotangents: {0: cotangents[0] * outputs[1]})
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +65,10 @@ class LikelihoodTable:
 
     def at(self, levels: Floats) -> Floats:
         """Owners × levels."""
-        owners = len(self.coefficients)
-        columns = [_interpolate(np.full(owners, x), self.coefficients, self.edges)[0] for x in levels]
-        return np.stack(columns, axis=1)
+        values, slopes = np.empty((2, len(levels), len(self.coefficients)))
+        for level, row, slope in zip(levels, values, slopes, strict=True):
+            _interpolate(np.full(len(row), level), self.coefficients, self.edges, row, slope)
+        return values.T
 
     def convolved(self, spread: float) -> "LikelihoodTable":
         """By the mean of a normal level with this sd, which is integrated out."""

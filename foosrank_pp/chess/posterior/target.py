@@ -15,8 +15,7 @@ from foosrank_pp.chess.declaration import declare_priors
 from foosrank_pp.chess.human.constants import UNIT
 from foosrank_pp.chess.moves import DRIFT_PRIOR, Choices, PeriodWalk
 from foosrank_pp.chess.posterior.table import tabulate
-from foosrank_pp.inference.mcmc.compiling import double_precision
-from foosrank_pp.inference.mcmc.target import Target, compile_posterior, named_variables
+from foosrank_pp.inference.mcmc.target import Target, compile_posterior, double_precision, named_variables
 from foosrank_pp.model.symbols import Symbolic
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.progress import Progress, silent

@@ -76,7 +76,8 @@ class Smoother:
             # all.
             hessian.flat[:: self.size + 1] *= 1 + 1e-13
             whole = cholesky(hessian, lower=True, overwrite_a=True, check_finite=False)
-        return Approximation(point, expansion, skyline.factorise(unknowns.skyline, entries), whole)
+        skyline.factorise(unknowns.skyline, entries)
+        return Approximation(point, expansion, entries, whole)
 
     def at(self, point: Floats) -> Approximation:
         return self._approximation(point, self.expand(point))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foosrank_pp.support.arrays import Floats, Integers, starts_from_sizes, take_rows
-from foosrank_pp.support.jit import jit
+from foosrank_pp.support.jit import in_place, jit
 
 
 class Skyline(NamedTuple):
@@ -35,9 +35,9 @@ class Skyline(NamedTuple):
         return Skyline.of(index - widths + 1), factor[stored]
 
 
-@jit
-def factorise(shape: Skyline, matrix: Floats) -> Floats:
-    """L with L Lᵀ equal to the matrix, which it overwrites."""
+@in_place
+def factorise(shape: Skyline, matrix: Floats) -> None:
+    """Overwrites the matrix with L, such that L Lᵀ was equal to it."""
     first, origin = shape
     for row in range(len(first)):
         for column in range(first[row], row + 1):
@@ -47,11 +47,10 @@ def factorise(shape: Skyline, matrix: Floats) -> Floats:
             matrix[origin[row] + column] = (
                 np.sqrt(left) if column == row else left / matrix[origin[column] + column]
             )
-    return matrix
 
 
-@jit
-def _substitute(shape: Skyline, factor: Floats, columns: Floats, transposed: bool) -> Floats:
+@in_place
+def _substitute(shape: Skyline, factor: Floats, columns: Floats, transposed: bool) -> None:
     """Overwrites the columns."""
     (first, origin), (size, width) = shape, columns.shape
     for count in range(size):
@@ -66,7 +65,6 @@ def _substitute(shape: Skyline, factor: Floats, columns: Floats, transposed: boo
                 columns[target, column] -= entry * columns[source, column]
         for column in range(width * (not transposed)):
             columns[row, column] *= scale
-    return columns
 
 
 @jit
@@ -98,8 +96,10 @@ def selected_inverse(shape: Skyline, factor: Floats) -> Floats:
 
 def colour(shape: Skyline, factor: Floats, noise: Floats) -> Floats:
     """L⁻ᵀ noise, in place: standard normal columns become draws with the matrix as their precision."""
-    return _substitute(shape, factor, noise, True)
+    _substitute(shape, factor, noise, True)
+    return noise
 
 
 def solve(shape: Skyline, factor: Floats, columns: Floats) -> Floats:
-    return colour(shape, factor, _substitute(shape, factor, np.array(columns, float, order="C"), False))
+    _substitute(shape, factor, columns := np.array(columns, float, order="C"), False)
+    return colour(shape, factor, columns)

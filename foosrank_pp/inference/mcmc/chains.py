@@ -77,7 +77,7 @@ def per_node(target: Target) -> dict[str, int]:
     """The sizes of the variables that span the whole history, and make up nearly all of a fit."""
     return {
         name: prod(shape)
-        for name, (_, shape) in target.places.items()
+        for name, shape in target.shapes.items()
         if any(dim.endswith("node") for dim in target.dims[name])
     }
 
@@ -86,21 +86,18 @@ class Trace:
     """One chain's draws. With `paths`, about that many of the whole history are kept, evenly spaced."""
 
     def __init__(self, target: Target, paths: int | None) -> None:
-        self._places, self._paths = target.places, paths
+        self._paths = paths
         self.thinned = list(per_node(target)) if paths else []
-        self.draws: dict[str, list[Floats]] = {name: [] for name in target.places}
+        self.draws: dict[str, list[Floats]] = {name: [] for name in target.shapes}
         self.statistics: dict[str, list[Any]] = {}
         self.length = 0
         self.spacing = 1
         """The thinned variables hold draws 0, spacing, 2 × spacing and so on."""
 
-    def add(self, record: Floats) -> None:
-        for name, (place, shape) in self._places.items():
+    def add(self, variables: Mapping[str, Floats]) -> None:
+        for name, values in variables.items():
             if name not in self.thinned or self.length % self.spacing == 0:
-                values = record[place]
-                self.draws[name].append(
-                    values.astype("f4" if len(values) > _LONG_VARIABLE else "f8").reshape(shape)
-                )
+                self.draws[name].append(values.astype("f4") if values.size > _LONG_VARIABLE else values)
         self.length += 1
         # The final length is not known, so the spacing doubles whenever twice the need has been stored.
         if self._paths and self.length >= 2 * self._paths * self.spacing:
@@ -121,7 +118,7 @@ def as_tree(
     lengths = {len(column) for trace in traces for column in trace.statistics.values()}
     if lengths | {trace.length for trace in traces} != {first.length}:
         raise RuntimeError("The sampler did not fill every row of its draws.")
-    names = list(target.places if names is None else names)
+    names = list(target.shapes if names is None else names)
     index = {"chain": np.arange(chains), "draw": np.arange(first.length)}
 
     def labelled(

@@ -108,8 +108,9 @@ def _target(plan: Plan, work: Work, whitened: bool) -> tuple[Specification, Samp
     sampling = _settings(engine, max(unknowns, min(len(log) // 2, _SMALL)), whitened)
     label = f"{_forewarning(plan, engine, unknowns, sampling)}. Compiling the model"
     with work.stage("compile", label):
+        from foosrank_pp.inference.density.lowering import UnservedError
         from foosrank_pp.inference.mcmc import coordinates
-        from foosrank_pp.inference.mcmc.compiling import UnservedError, double_precision
+        from foosrank_pp.inference.mcmc.target import double_precision
     with work.stage("prepare", label):
         pilot = coordinates.Pilot.of(log, estimate) if estimate and whitened else None
     with work.stage("compile", label), double_precision():
@@ -138,7 +139,7 @@ def run_mcmc(plan: Plan, work: Work) -> tuple[Specification, xr.DataTree, Diagno
     for retries_left in range(_RETRIES if engine.coordinates == "whitened" else 0, -1, -1):
         with work.stage("sample", "Warming up"):
             run = Run(target, sampling, work.progress, _paths(engine, sum(per_node(target).values())))
-        figures = _converge(run, monitored(target.places, specification), sampling.draws, most, work)
+        figures = _converge(run, monitored(target.shapes, specification), sampling.draws, most, work)
         settled = run.sampler == "nuts" and engine.target_accept is not None
         if figures.smooth or settled or not retries_left:
             break

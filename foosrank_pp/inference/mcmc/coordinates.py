@@ -15,7 +15,6 @@ from pytensor.graph.replace import graph_replace
 from scipy.linalg import block_diag
 
 from foosrank_pp.games.logs import Log
-from foosrank_pp.inference.mcmc.compiling import require_continuous
 from foosrank_pp.inference.mcmc.locating import locate
 from foosrank_pp.inference.mcmc.pilot import Pilot as Pilot
 from foosrank_pp.inference.mcmc.pilot import is_coupled
@@ -26,14 +25,14 @@ from foosrank_pp.inference.mcmc.target import (
     initial_values,
     named_variables,
     plain_target,
+    require_continuous,
 )
 from foosrank_pp.inference.mcmc.whitening import whiten
 from foosrank_pp.model.building import declare, declare_with_predictors
 from foosrank_pp.model.design import Chain, Design
-from foosrank_pp.model.ops import sparse_product
 from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.specification import Specification
-from foosrank_pp.model.symbols import Symbolic
+from foosrank_pp.model.symbols import Symbolic, sparse_product
 from foosrank_pp.support.arrays import Floats
 
 # So many numbers among a user's own variables are located and scaled beforehand; the warm-up scales the rest.
@@ -85,16 +84,18 @@ class Whitened:
         logp, *values = self._at_position([model.logp(), *variables.values()])
         named = dict(zip(variables, values, strict=True))
         self._bind = compile_posterior(
-            model, self._position, logp + jacobian, named, lambda _: np.zeros(self._size)
+            model,
+            self._position,
+            logp + jacobian,
+            named,
+            lambda _: np.zeros(self._size),
+            specification.has_own_code,
         )
 
     def _take(self, *shape: int) -> Symbolic:
-        """The next part of the position. Sizes are data, so that one compiled model serves any log."""
-        ends = shared(np.array([self._size, self._size + np.prod(shape, dtype=int)]))
-        self._size = int(ends.get_value()[1])
-        if len(shape) > 1:
-            return self._position[ends[0] : ends[1]].reshape(shape)
-        return self._position[ends[0] : ends[1]] if shape else self._position[ends[0]]
+        """The next part of the position."""
+        first, self._size = self._size, self._size + int(np.prod(shape))
+        return self._position[first : self._size].reshape(shape)
 
     def _at_position(self, graphs: Sequence[Symbolic]) -> list[Symbolic]:
         return list(graph_replace(graphs, self._values, strict=False))
@@ -124,8 +125,8 @@ class Whitened:
         def whitened(chain: Chain, linear: Symbolic) -> Symbolic:
             _, _, kept, variance = self._inputs(chain)
             z, precision = self._take(len(chain.timeline)), self._pilot(chain, "precision")
-            values, jacobian, _ = whiten(z, linear, variance, kept, precision, self._pilot(chain, "levels"))
-            jacobians.append(jacobian[0])
+            values, sds, *_ = whiten(z, linear, variance, kept, precision, self._pilot(chain, "levels"))
+            jacobians.append(pt.log(sds).sum())
             return values
 
         walk, *rest = in_skill = [chain for chain in chains if chain.term.predictor == "skill"]

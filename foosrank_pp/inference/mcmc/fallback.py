@@ -19,7 +19,7 @@ def sample_with_pymc(
 ) -> tuple[Specification, xr.DataTree, Diagnostics, dict[str, Any]]:
     import pymc as pm
 
-    from foosrank_pp.inference.mcmc.compiling import double_precision
+    from foosrank_pp.inference.mcmc.target import double_precision
     from foosrank_pp.model.building import declare
 
     work.notes.append(f"The quick sampler cannot serve this model, as {reason}. It was sampled by pm.sample.")

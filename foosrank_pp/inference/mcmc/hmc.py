@@ -18,7 +18,7 @@ import numpy as np
 from foosrank_pp.inference.mcmc.chains import Threads, Tick, Trace, finite_start
 from foosrank_pp.inference.mcmc.options import Sampling
 from foosrank_pp.inference.mcmc.target import Target
-from foosrank_pp.inference.mcmc.trajectories import OUTER_KICK, trajectory
+from foosrank_pp.inference.mcmc.trajectories import OUTER_KICK, kick_and_turn
 from foosrank_pp.support.arrays import Floats
 
 _LENGTH = math.pi / 2
@@ -46,7 +46,7 @@ class _Tuning:
 class _State:
     at: Floats
     gradient: Floats
-    record: Floats
+    variables: dict[str, Floats]
     logp: float
     momentum: Floats
 
@@ -73,36 +73,28 @@ class _Transition(NamedTuple):
 
 
 @cache
-def _kicks(steps: int) -> Floats:
-    """Each kick's share of a step. The outer kicks of two adjoining steps merge."""
-    return np.array([OUTER_KICK, *([1 - 2 * OUTER_KICK, 2 * OUTER_KICK] * steps)[:-1], OUTER_KICK])
+def _kicks(steps: int) -> list[float]:
+    """The share of a step of the kick before each turn. The outer kicks of two adjoining steps merge."""
+    return [OUTER_KICK, *([1 - 2 * OUTER_KICK, 2 * OUTER_KICK] * steps)[:-1]]
 
 
 class _Chain:
     def __init__(self, target: Target, rng: np.random.Generator, trace: Trace) -> None:
-        assert target.stretch
-        self.rng, self.trace, self._stretch = rng, trace, tuple(target.stretch)
-        at, record = finite_start(target, rng), np.empty(target.record_size)
-        logp, gradient = target.logp_and_gradient(at, record)
-        self.state = _State(at, gradient, record, logp, np.zeros(len(at)))
-        self._trajectory = target.density.called_from(trajectory, self._stretch, *[at] * 7, 0.0)
+        self.rng, self.trace, self._target = rng, trace, target
+        logp, gradient = target.logp_and_gradient(at := finite_start(target, rng))
+        self.state = _State(at, gradient, target.latest_variables(), logp, np.zeros(len(at)))
 
     def _follow(self, start: _State, tuning: _Tuning, length: float, steps: int) -> tuple[_State, float]:
         """The end of a trajectory, with its momentum reversed, and the error in energy."""
-        at, gradient, momentum = start.at.copy(), start.gradient.copy(), start.momentum.copy()
-        record, step = np.empty_like(start.record), length / steps
-        logp = self._trajectory(
-            self._stretch,
-            tuning.centre,
-            tuning.scale,
-            at,
-            gradient,
-            momentum,
-            record,
-            step * _kicks(steps),
-            step / 2,
-        )
-        end = _State(at, gradient, record, logp, np.negative(momentum, out=momentum))
+        at, gradient, momentum, step = start.at.copy(), start.gradient, start.momentum.copy(), length / steps
+        with np.errstate(all="ignore"):
+            for kick in _kicks(steps):
+                kick_and_turn(at, momentum, gradient, tuning.centre, tuning.scale, step * kick, step / 2)
+                logp, gradient = self._target.logp_and_gradient(at)
+                if not math.isfinite(logp):
+                    break
+        kick_and_turn(at, momentum, gradient, tuning.centre, tuning.scale, step * OUTER_KICK, 0.0)
+        end = _State(at, gradient, self._target.latest_variables(), logp, np.negative(momentum, out=momentum))
         error = end.energy - start.energy
         return end, error if math.isfinite(error) else math.inf
 
@@ -235,7 +227,7 @@ class Hmc:
             moves = []
             for _ in range(draws):
                 moves.append(chain.move(self._tuning))
-                chain.trace.add(chain.state.record)
+                chain.trace.add(chain.state.variables)
                 tick()
             chain.trace.note(dict(zip(_Transition._fields, zip(*moves, strict=True), strict=True)))
 

@@ -38,7 +38,7 @@ class Nuts:
             def keep(position: Floats) -> None:
                 if next(numbers) >= 0:
                     chain.at = np.array(position)
-                    chain.trace.add(target.record(position))
+                    chain.trace.add(target.variables(position))
                 tick()
 
             statistics = run_chain(

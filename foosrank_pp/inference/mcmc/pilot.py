@@ -17,8 +17,8 @@ from foosrank_pp.inference.laplace import skyline
 from foosrank_pp.inference.laplace.newton import Approximation, Smoother
 from foosrank_pp.inference.laplace.unknowns import Unknowns
 from foosrank_pp.inference.learning.estimate import Estimate
+from foosrank_pp.model.chains import running_sum
 from foosrank_pp.model.design import Chain, Design
-from foosrank_pp.model.ops import running_sum
 from foosrank_pp.support.arrays import Floats
 
 type Arrays = dict[str, Any]

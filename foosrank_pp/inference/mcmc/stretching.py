@@ -84,12 +84,9 @@ def stretched(target: Target, origin: Floats, covariance: Floats, stiff: bool = 
         cg(hessian, -bend(move, slice(count)), rtol=0.01, maxiter=50, M=inverse)[0] for move in root.T
     ]
     basis = np.vstack([*following, slow]).astype("f4" if size >= _SINGLE_FROM else "f8", order="C")
-    stretched = replace(
+    return replace(
         target,
         stretch=Stretch(np.array(origin, float), np.array(root, order="C"), basis, values**-0.5 - 1),
         # The parameters start wider than their posterior, so that R-hat can show a failure to mix.
         start=lambda rng: np.concatenate([rng.uniform(-2, 2, count), rng.standard_normal(size)]),
     )
-    # Numba compiles on the first call, which should not count as sampling.
-    stretched.logp_and_gradient(np.zeros(target.size))
-    return stretched

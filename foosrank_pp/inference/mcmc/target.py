@@ -1,23 +1,35 @@
 """A PyMC log density, compiled for the samplers."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from math import prod
 from typing import Any
 
 import numpy as np
 import pytensor
 import pytensor.tensor as pt
 from pymc.initial_point import make_initial_point_expression
+from pymc.pytensorf import rewrite_pregrad
+from pytensor.gradient import NullTypeGradError
 from pytensor.graph.replace import graph_replace
 
-from foosrank_pp.inference.mcmc.compiling import Density, compile_density, require_continuous
-from foosrank_pp.inference.mcmc.compiling import evaluate as evaluate
-from foosrank_pp.inference.mcmc.trajectories import Stretch, stretch_position, unstretch_gradient
+from foosrank_pp.inference.density.lowering import UnservedError, lowered
+from foosrank_pp.inference.density.program import Program
+from foosrank_pp.inference.mcmc.trajectories import Stretch
+from foosrank_pp.model.kernels import interpreted
 from foosrank_pp.model.symbols import Symbolic
 from foosrank_pp.support.arrays import Floats
 
-_NO_RECORD = np.empty(0)
+
+def require_continuous(model: Any) -> None:
+    if discrete := [variable.name for variable in model.discrete_value_vars]:
+        raise UnservedError(f"{discrete[0]!r} is discrete")
+
+
+def double_precision() -> AbstractContextManager[Any]:
+    """Declare and compile within this: under a user's `floatX=float32`, energies would be mere rounding."""
+    flags: AbstractContextManager[Any] = pytensor.config.change_flags(floatX="float64")
+    return flags
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,35 +37,27 @@ class Target:
     """A compiled posterior over one flat, unconstrained position."""
 
     size: int
-    density: Density
+    program: Program
+    """From a position to the log density, its gradient and the model's named variables."""
     start: Callable[[np.random.Generator], Floats]
-    record_size: int
-    """A record holds all the model's named variables at one position, as a flat vector."""
-    places: Mapping[str, tuple[slice, tuple[int, ...]]]
-    """Each variable's place in a record, and its shape."""
+    shapes: Mapping[str, tuple[int, ...]]
     dims: Mapping[str, Sequence[str]]
     coords: Mapping[str, Any]
     stretch: Stretch | None = None
     """The map to the density's own position, from one in which the posterior is near a standard normal."""
 
-    def logp_and_gradient(self, at: Floats, record: Floats = _NO_RECORD) -> tuple[float, Floats]:
-        at, gradient = np.array(at, float), np.empty(self.size)
-        if at.shape != gradient.shape:
-            raise ValueError(f"A position has {self.size} entries, not {at.shape}.")
-        position = stretch_position(at, *self.stretch) if self.stretch else at
-        logp, _ = self.density.function(position, gradient, record, self.density.table)
-        if self.stretch:
-            unstretch_gradient(gradient, *self.stretch[1:])
-        return logp, gradient
+    def logp_and_gradient(self, at: Floats) -> tuple[float, Floats]:
+        logp, gradient, *_ = self.program(self.stretch.position(at) if self.stretch else at)
+        return float(logp[0]), self.stretch.pulled_back(gradient) if self.stretch else gradient.copy()
 
-    def record(self, at: Floats) -> Floats:
-        self.logp_and_gradient(at, record := np.empty(self.record_size))
-        return record
+    def latest_variables(self) -> dict[str, Floats]:
+        """At the position that this thread evaluated last."""
+        found = zip(self.shapes.items(), self.program.outputs[2:], strict=True)
+        return {name: values.reshape(shape).copy() for (name, shape), values in found}
 
     def variables(self, at: Floats) -> dict[str, Floats]:
-        """The model's named variables at a position."""
-        record = self.record(at)
-        return {name: record[place].reshape(shape) for name, (place, shape) in self.places.items()}
+        self.logp_and_gradient(at)
+        return self.latest_variables()
 
 
 def compile_posterior(
@@ -62,28 +66,28 @@ def compile_posterior(
     logp: Symbolic,
     variables: Mapping[str, Symbolic],
     start: Callable[[np.random.Generator], Floats],
+    stabilise: bool = False,
 ) -> Callable[[], Target]:
     """Compile `logp` and the named `variables` of `model`, all of them functions of `position`.
 
     The result makes a target of the model's current data, and may be called again after changing them.
+    `stabilise` is for a user's graph, which may count on PyTensor to rewrite log(1 + x) and the like.
     """
-    bind = compile_density(position, logp, list(variables.values()))
+    try:
+        with double_precision():
+            logp = rewrite_pregrad(logp) if stabilise else logp
+            outputs = [logp, pt.grad(logp, position), *variables.values()]
+    except (NotImplementedError, NullTypeGradError) as error:
+        raise UnservedError(f"it has no gradient ({type(error).__name__})") from error
     dims = {name: _dims(model, name, variable.ndim) for name, variable in variables.items()}
     coords = {
         dim: labels for used in dims.values() for dim in used if (labels := model.coords.get(dim)) is not None
     }
 
     def target() -> Target:
-        density, somewhere = bind(), np.array(start(np.random.default_rng(0)), float)
-        gradient = np.empty_like(somewhere)
-        record = np.empty(density.function(somewhere, gradient, _NO_RECORD, density.table)[1])
-        density.function(somewhere, gradient, record, density.table)
-        places, end = {}, 0
-        for name, variable in variables.items():
-            first = end + variable.ndim
-            shape = tuple(map(int, record[end:first]))
-            places[name] = slice(first, end := first + prod(shape)), shape
-        return Target(len(somewhere), density, start, len(record), places, dims, coords)
+        size = len(start(np.random.default_rng(0)))
+        program, shapes = lowered(position, size, outputs)
+        return Target(size, program, start, dict(zip(variables, shapes[2:], strict=True)), dims, coords)
 
     return target
 
@@ -107,7 +111,7 @@ def initial_values(model: Any) -> dict[str, Floats]:
         initval_strategies=model.rvs_to_initial_values,
         return_transformed=True,
     )
-    return dict(zip((value.name for value in model.value_vars), evaluate(points), strict=True))
+    return dict(zip((value.name for value in model.value_vars), interpreted([], points)(), strict=True))
 
 
 def plain_target(model: Any) -> Target:
@@ -118,9 +122,8 @@ def plain_target(model: Any) -> Target:
     pieces, offset = {}, 0
     for value in model.value_vars:
         shape = first[value.name].shape
-        ends = pytensor.shared(np.array([offset, offset := offset + first[value.name].size]))
-        piece = position[ends[0] : ends[1]].reshape(pytensor.shared(np.array(shape, int)), ndim=len(shape))
-        pieces[value] = pt.specify_shape(piece, value.type.shape) if shape else position[ends[0]]
+        piece = position[offset : (offset := offset + first[value.name].size)].reshape(shape)
+        pieces[value] = pt.specify_shape(piece, value.type.shape)
     centre = np.concatenate([first[value.name].ravel() for value in model.value_vars])
     variables = named_variables(model)
     logp, *values = graph_replace([model.logp(), *variables.values()], pieces)
@@ -130,4 +133,5 @@ def plain_target(model: Any) -> Target:
         logp,
         dict(zip(variables, values, strict=True)),
         lambda rng: centre + rng.uniform(-1, 1, len(centre)),
+        stabilise=True,
     )()

@@ -16,20 +16,18 @@ import numpy as np
 from foosrank_pp.model.kernels import Kernel
 from foosrank_pp.model.symbols import Symbolic
 from foosrank_pp.support.arrays import Floats, Integers
-from foosrank_pp.support.jit import jit
-from foosrank_pp.support.logarithms import sum_of_logs
+from foosrank_pp.support.jit import in_place
 
 index: Any = np.uint64
 
 
-@jit
+@in_place
 def _whiten(
-    z: Floats, h: Floats, s: Floats, kept: Floats, precision: Floats, levels: Integers
-) -> tuple[Floats, Floats, Floats]:
-    """The chain's values, their log Jacobian in z, and what the pullback needs."""
-    z, size = np.ascontiguousarray(z), len(z)
-    x, saved = np.empty(size), np.empty((4, size))
-    a, b, shrink, noise_sd = saved[0], saved[1], saved[2], saved[3]
+    z: Floats, h: Floats, s: Floats, kept: Floats, precision: Floats, levels: Integers,
+    x: Floats, noise_sd: Floats, a: Floats, b: Floats, shrink: Floats,
+) -> None:  # fmt: skip
+    """Fills the chain's values, the diagonal of their Jacobian in z, and what the pullback needs."""
+    size = len(z)
     for node in range(size):
         a[node], b[node] = precision[node], h[node]
     for level in range(len(levels) - 2, 0, -1):
@@ -49,25 +47,16 @@ def _whiten(
         for rank in range(index(levels[level + 1]) - here):
             node = here + rank
             x[node] += shrink[node] * kept[node] * x[before + rank]
-    return x, np.full(1, sum_of_logs(noise_sd)), saved
 
 
-@jit
+@in_place
 def _whiten_pullback(
-    x_bar: Floats,
-    jacobian_bar: Floats,
-    z: Floats,
-    s: Floats,
-    kept: Floats,
-    levels: Integers,
-    x: Floats,
-    saved: Floats,
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """The cotangents of z, h, s and kept: the passes of `_whiten` in reverse."""
-    z, size, weight = np.ascontiguousarray(z), len(z), jacobian_bar[0]
-    a, b, shrink, noise_sd = saved[0], saved[1], saved[2], saved[3]
-    total, b_bar, s_bar, kept_bar = np.empty(size), np.empty(size), np.empty(size), np.zeros(size)
-    a_bar, log_shrink_bar = np.empty(size), np.empty(size)
+    x_bar: Floats, sd_bar: Floats, z: Floats, s: Floats, kept: Floats, levels: Integers,
+    x: Floats, noise_sd: Floats, a: Floats, b: Floats, shrink: Floats,
+    total: Floats, b_bar: Floats, s_bar: Floats, kept_bar: Floats, a_bar: Floats, log_shrink_bar: Floats,
+) -> None:  # fmt: skip
+    """Fills the cotangents of z, h, s and kept: the passes of `_whiten` in reverse."""
+    size = len(z)
     for node in range(size):
         total[node] = x_bar[node]
     for level in range(len(levels) - 2, 0, -1):
@@ -76,9 +65,9 @@ def _whiten_pullback(
             node = here + rank
             total[before + rank] += kept[node] * shrink[node] * total[node]
     for node in range(size):
-        half_noise = noise_sd[node] * z[node] / 2
-        log_shrink_bar[node] = total[node] * (x[node] - half_noise) + weight / 2
-        s_bar[node] = total[node] * shrink[node] * b[node] + (total[node] * half_noise + weight / 2) / s[node]
+        half_noise, half_bar = noise_sd[node] * z[node] / 2, noise_sd[node] * sd_bar[node] / 2
+        log_shrink_bar[node] = total[node] * (x[node] - half_noise) + half_bar
+        s_bar[node] = total[node] * shrink[node] * b[node] + (total[node] * half_noise + half_bar) / s[node]
     for node in range(size):
         b_bar[node] = total[node] * shrink[node] * s[node]
         a_bar[node] = -log_shrink_bar[node] * shrink[node] * s[node]
@@ -98,15 +87,14 @@ def _whiten_pullback(
     for node in range(size):
         s_bar[node] -= log_shrink_bar[node] * shrink[node] * a[node]
         total[node] *= noise_sd[node]
-    return total, b_bar, s_bar, kept_bar
 
 
 def _pull(
     inputs: Sequence[Symbolic], outputs: Sequence[Symbolic], bars: Sequence[Symbolic]
 ) -> dict[int, Symbolic]:
     z, _, s, kept, _, levels = inputs
-    pullback = Kernel(_whiten_pullback, (1, 1, 1, 1))
-    return dict(enumerate(pullback(bars[0], bars[1], z, s, kept, levels, outputs[0], outputs[2])))
+    found = Kernel(_whiten_pullback, 6)(*bars[:2], z, s, kept, levels, *outputs)
+    return dict(enumerate(found[:4]))
 
 
-whiten = Kernel(_whiten, (1, 1, 2), _pull)
+whiten = Kernel(_whiten, 5, _pull)

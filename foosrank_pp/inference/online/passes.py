@@ -10,8 +10,7 @@ import numpy as np
 from foosrank_pp.games.logs import Games, Log
 from foosrank_pp.inference.likelihood import Likelihood
 from foosrank_pp.inference.online.fields import run_fields
-from foosrank_pp.inference.online.independent import Inputs, run_independent
-from foosrank_pp.inference.online.joint import Table, run_joint
+from foosrank_pp.inference.online.kalman import Inputs, Pool, State, run_games
 from foosrank_pp.inference.online.schedule import Schedule, Trace
 from foosrank_pp.inference.online.state import Filtered
 from foosrank_pp.inference.predictors import Predictors
@@ -127,38 +126,27 @@ class Filter:
             return _Pass(trace, mean, shared[schedule.cells], np.arange(size), shared, 0 * alone.unseated)
         observations, constant = self.likelihood.observations(values)
         offsets = np.pad(offsets, (0, 2 * len(log) - len(offsets))).reshape(2, -1)
-        start = (
-            schedule.design.specification.outcome.evidence,
-            layout,
-            Inputs(kept, variance, offsets, observations, EXACT if exact else ROUGH),
-        )
-        if not joint:
-            run_independent(*start, mean, own, trace)
-            trace.log_evidence[:] += constant
-            return alone
-        busiest = self.schedule.most_at_once
-        table = Table.empty(
-            layout,
-            int(
-                min(
-                    size,
-                    max(
-                        min(self._wanted_seats, _MOST_SEATS, np.sqrt(_COVARIANCE_BUDGET / len(log))), busiest
-                    ),
-                )
-            ),
-            schedule.expiry,
-        )
+        inputs = Inputs(kept, variance, offsets, observations, EXACT if exact else ROUGH)
+        state = State.of(layout, seats := self._pool_size if joint else 0)
+        pool = Pool.of(seats, schedule.expiry)
         with single_threaded():
-            run_joint(*start, table, mean, own, trace)
+            run_games(schedule.design.specification.outcome.evidence, layout, inputs, state, pool, trace)
         trace.log_evidence[:] += constant
         if not whole:
             return alone
-        seated = np.flatnonzero(table.seat_of >= 0)
-        seats, (one, other) = table.seat_of[seated], (table.seat_of[side] for side in schedule.cells)
-        covariance = table.settled * np.outer(table.unit, table.unit)
-        mean[seated], own = (table.mean * table.unit)[seats], np.where(one >= 0, covariance[one, other], own)
-        return _Pass(trace, mean, own, seated, covariance[np.ix_(seats, seats)], table.unseated)
+        slot, unit, (one, other) = state.slot, state.unit[state.slot], schedule.cells
+        seated = np.flatnonzero(slot >= size)
+        own = state.cells[state.row[slot[one]] + slot[other]] * unit[one] * unit[other]
+        shared = state.pooled[np.ix_(*[slot[seated] - size] * 2)] * np.outer(unit[seated], unit[seated])
+        evicted = pool.evicted[layout.block_starts[:-1]] if joint else alone.unseated
+        return _Pass(trace, state.mean[slot] * unit, own, seated, shared, evicted)
+
+    @cached_property
+    def _pool_size(self) -> int:
+        affordable = min(
+            self._wanted_seats, _MOST_SEATS, np.sqrt(_COVARIANCE_BUDGET / len(self.schedule.log))
+        )
+        return int(min(len(self.schedule.layout.block), max(affordable, self.schedule.most_at_once)))
 
     def chances(self, trace: Trace, values: Values, games: slice = slice(None)) -> Floats:
         """Rows of each game's chances of a win, a draw and a loss, as they were before its day."""

@@ -15,7 +15,7 @@ from foosrank_pp.model.outcomes.base import Ending, Outcome
 from foosrank_pp.model.outcomes.quadrature import Derivatives, Row, Slopes, integrate
 from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import log_normal
-from foosrank_pp.model.symbols import Symbolic, ops, pt
+from foosrank_pp.model.symbols import Symbolic, pt
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.jit import jit
 
@@ -56,12 +56,12 @@ class Davidson(Outcome):
     def logp(self, result: Symbolic, given: Values) -> Symbolic:
         odds = given["difference"] * (np.log(10) / ELO_POINTS)
         if "draw_weight" not in given:
-            return pt.where(pt.eq(result, 0), -np.inf, 0.0) - ops.softplus(-result * odds)
+            return pt.where(pt.eq(result, 0), -np.inf, 0.0) - pt.softplus(-result * odds)
         return self._logp_with_draws(result, odds, given["draw_weight"])
 
     def _logp_with_draws(self, result: Symbolic, odds: Symbolic, weight: Symbolic) -> Symbolic:
-        log_decisive = ops.softplus(odds) - odds / 2
-        log_total = log_decisive + ops.softplus(pt.log(weight) - log_decisive)
+        log_decisive = pt.softplus(odds) - odds / 2
+        log_total = log_decisive + pt.softplus(pt.log(weight) - log_decisive)
         return result * odds / 2 + pt.eq(result, 0) * pt.log(weight) - log_total
 
     def draw(self, rng: np.random.Generator, given: Values) -> Integers:

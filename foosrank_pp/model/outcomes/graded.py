@@ -24,7 +24,7 @@ from foosrank_pp.model.outcomes.logistic import decisive_lead
 from foosrank_pp.model.outcomes.quadrature import Derivatives, Row, Slopes, integrate
 from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import log_normal
-from foosrank_pp.model.symbols import Symbolic, ops, pt
+from foosrank_pp.model.symbols import Symbolic, pt
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.jit import jit
@@ -130,7 +130,7 @@ class Graded(Outcome):
         low, high = (
             sum(pt.eq(size, k) * edge for k, edge in enumerate(part)) for part in (edges[:-1], edges[1:])
         )
-        return pt.log(-pt.expm1(low - high)) - ops.softplus(low - lead) - ops.softplus(lead - high)
+        return pt.log(-pt.expm1(low - high)) - pt.softplus(low - lead) - pt.softplus(lead - high)
 
     def draw(self, rng: np.random.Generator, given: Values) -> Integers:
         half, cuts = (

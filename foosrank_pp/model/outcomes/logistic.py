@@ -17,7 +17,7 @@ from foosrank_pp.model.outcomes.base import Ending
 from foosrank_pp.model.outcomes.davidson import HALF_Q
 from foosrank_pp.model.outcomes.quadrature import Derivatives, Row, Slopes, integrate
 from foosrank_pp.model.parameters import Values
-from foosrank_pp.model.symbols import Symbolic, ops, pt
+from foosrank_pp.model.symbols import Symbolic, pt
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.jit import jit
 
@@ -67,7 +67,7 @@ class Logistic(davidson.Davidson):
 
     def _logp_with_draws(self, result: Symbolic, odds: Symbolic, weight: Symbolic) -> Symbolic:
         towards = pt.where(result < 0, -odds, odds)
-        log_p = -ops.softplus(-towards)
+        log_p = -pt.softplus(-towards)
         log_variance, lead = 2 * log_p - towards, 2 * pt.exp(log_p) - 1
         log_excess = log_variance + pt.log(16 / weight**2)
         root = pt.sqrt(lead**2 + pt.exp(log_excess))

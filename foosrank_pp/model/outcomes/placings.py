@@ -16,7 +16,7 @@ import pandas as pd
 from foosrank_pp.games.scale import ELO_POINTS, NEWCOMER_RATING
 from foosrank_pp.model.outcomes.logistic import Logistic
 from foosrank_pp.model.parameters import Values
-from foosrank_pp.model.symbols import Symbolic, ops, pt
+from foosrank_pp.model.symbols import Symbolic, chains, pt
 from foosrank_pp.support.arrays import Floats, Integers, row_of_item
 
 _TIE_POINTS = 96
@@ -83,7 +83,7 @@ class FinishingOrder(Logistic):
         group_size, is_last = pt.bincount(group)[group], opens_event[group_start][group]
 
         strength = pt.exp(log_strength[order])
-        from_here_back = ops.accumulate(strength, pt.maximum(pt.arange(count) - 1, 0), 1.0 - opens_event)
+        from_here_back = chains.accumulate(strength, pt.maximum(pt.arange(count) - 1, 0), 1.0 - opens_event)
         logp = pt.eq(group_size, 1) * (log_strength[order] - pt.log(from_here_back))
 
         tied = pt.nonzero((group_size > 1) & ~is_last)[0]

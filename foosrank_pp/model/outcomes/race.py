@@ -20,7 +20,7 @@ from foosrank_pp.games.scale import DOUBLING_POINTS, ELO_POINTS
 from foosrank_pp.model.outcomes.base import Ending, Outcome, Stated
 from foosrank_pp.model.outcomes.quadrature import Derivatives, Row, Slopes, integrate
 from foosrank_pp.model.parameters import Values
-from foosrank_pp.model.symbols import Symbolic, ops, pt
+from foosrank_pp.model.symbols import Symbolic, pt
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.jit import jit
@@ -169,7 +169,7 @@ class Race(Outcome):
         unfinished = pt.eq(target, UNFINISHED)
         possible = pt.where(unfinished, pt.eq(x + y, total), final) & (pt.minimum(gained_a, gained_b) >= 0)
         log_paths = pt.where(possible, pt.where(unfinished, binomln(goals, gained_a), paths), -np.inf)
-        return log_paths + gained_a * odds - goals * ops.softplus(odds)
+        return log_paths + gained_a * odds - goals * pt.softplus(odds)
 
     def draw(self, rng: np.random.Generator, given: Values) -> tuple[Integers, Integers]:
         target, margin, cap, total, x, y = (given[name] for name in _ENDING)

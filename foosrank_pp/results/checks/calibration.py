@@ -60,9 +60,9 @@ _compiled = threading.local()
 
 
 def _ranks(task: tuple[Simulation, Specification, str, int]) -> dict[str, float]:
-    from foosrank_pp.inference.mcmc.compiling import double_precision
     from foosrank_pp.inference.mcmc.coordinates import Pilot, Whitened
     from foosrank_pp.inference.mcmc.sampler import sample
+    from foosrank_pp.inference.mcmc.target import double_precision
 
     truth, specification, run, seed = task
     log = truth.games
