@@ -210,7 +210,8 @@ def joint(
     skip = pool.skip_opening if skip_opening is None else skip_opening
     moves = played.read(Selection(skip_opening=skip, grouping=Grouping(By.player)), pool, warn=False)
     results = log or results_of(moves, skip_bad_rows)
-    settings = dict(asdict(sampler), elo_tags=elo_tags, constants=pool, skip_opening=skip, drift=drift)
+    settings = asdict(sampler)
+    settings.update(elo_tags=elo_tags, constants=pool, skip_opening=skip, drift=drift)
     with output.progress_display() as progress:
         fitted = fr.competence.joint(results, moves, progress=progress, **settings)
     if out:
