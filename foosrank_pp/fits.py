@@ -22,7 +22,7 @@ from foosrank_pp.support.files import PathLike, require_writable
 
 if TYPE_CHECKING:
     from foosrank_pp.chess.posterior.fit import CompetenceFit
-    from foosrank_pp.results.rating import Source
+    from foosrank_pp.results.questions import Source
 
 
 def check(fitted: "Fit | CompetenceFit", *, advice: bool = True) -> list[Check]:
@@ -98,7 +98,7 @@ def write_report(
     from foosrank_pp.chess.posterior.fit import CompetenceFit
     from foosrank_pp.chess.report.page import write_chess
     from foosrank_pp.report.page import write_ratings
-    from foosrank_pp.results.rating import quick_fit
+    from foosrank_pp.results.engines import quick_fit
 
     require_writable(path, *([fit] if isinstance(fit, str | os.PathLike) else []), kind=".html")
     if isinstance(fit, Log | pd.DataFrame | str | os.PathLike):

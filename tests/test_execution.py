@@ -81,7 +81,7 @@ def test_a_cluster_that_fails_says_how(cluster, monkeypatch):
 
 
 def test_a_scheduler_that_closes_part_way(cluster):
-    def close(done):
+    def close(stage, done, total):
         if done == 1:
             cluster.close()
 

@@ -25,8 +25,9 @@ from foosrank_pp.games.groups import separate_groups_warning
 from foosrank_pp.games.logs import Log
 from foosrank_pp.games.reading import read
 from foosrank_pp.model import chess_defaults
-from foosrank_pp.results import rating
+from foosrank_pp.results import engines
 from foosrank_pp.results.fit import Fit
+from foosrank_pp.results.questions import as_log
 from foosrank_pp.support.arrays import Integers
 from foosrank_pp.support.errors import InputError, counted, listing
 from foosrank_pp.support.files import PathLike
@@ -54,14 +55,14 @@ def joint(
     With None for `games`, the results are those that `moves` keep. Players start at their earliest Elo tag.
     `settings` are those of `foosrank_pp.fit`, such as `seed`, `drift` or another `start`.
     """
-    log, pool = results_of(moves) if games is None else rating.as_log(games), load_constants(constants)
+    log, pool = results_of(moves) if games is None else as_log(games), load_constants(constants)
     moves = of_players_in(log, past_opening(moves, skip_opening, pool))
     choices = weigh(moves, constants=pool)
     start = chess_defaults.elo_tags(log) if elo_tags else None
     # A learned spread would draw the sections together, since results see only the spread within them.
     wide = round(UNIT * pool.level_sd)
     settings = {"model": "glicko", "start": start or None, "elo_tags": False, "prior_sd": wide} | settings
-    fitted = rating.fit(log, extend=_extension(log, moves, choices, progress), progress=progress, **settings)
+    fitted = engines.fit(log, extend=_extension(log, moves, choices, progress), progress=progress, **settings)
     offset = fitted.draws("moves_offset").mean()
     notes = [note for note in fitted.notes if "only the results are read" not in note]
     notes.append(

@@ -1,45 +1,51 @@
 """A leaderboard in the terminal, and the options that shape it."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
-import typer
 
 from foosrank_pp.cli import output
+from foosrank_pp.cli.options import option
 from foosrank_pp.cli.output import Format
 from foosrank_pp.games.scale import INTERVAL
 from foosrank_pp.support.errors import InputError
 
 ROWS_UNASKED = 50
 
-_PANEL = "The board"
+_option = partial(option, panel="The board")
 Top = Annotated[
-    int | None,
-    typer.Option(
-        min=1,
-        help=f"Show the best N (default: {ROWS_UNASKED} in a table, otherwise all).",
-        metavar="N",
-        rich_help_panel=_PANEL,
-    ),
+    int | None, _option(f"Show the best N (default: {ROWS_UNASKED} in a table, otherwise all).", "N", least=1)
 ]
 
 
 @dataclass(frozen=True)
+class ViewOptions:
+    anchor: Annotated[
+        list[str] | None,
+        _option("Put the league's mean, or a player, at 1500 or at RATING.", "league|PLAYER[=RATING]"),
+    ] = None
+    scale: Annotated[Literal["points", "logit"] | None, _option("The unit of ratings and effects.")] = None
+
+    def settings(self) -> dict[str, Any]:
+        if len(anchors := set(self.anchor or ())) > 1:
+            raise InputError(
+                "--anchor shifts every rating alike, so it can hold only one. To fix several, give --start "
+                "FILE with the columns player, rating and sd, and an sd of 0."
+            )
+        chosen = {"anchor": next(iter(anchors), None), "scale": self.scale}
+        return {name: value for name, value in chosen.items() if value is not None}
+
+
+@dataclass(frozen=True)
 class BoardOptions:
-    min_games: Annotated[
-        int, typer.Option(help="Hide players with fewer games.", metavar="N", rich_help_panel=_PANEL)
-    ] = 0
-    hide_idle: Annotated[
-        bool, typer.Option("--hide-idle", help="Hide players idle for over 180 days.", rich_help_panel=_PANEL)
-    ] = False
+    min_games: Annotated[int, _option("Hide players with fewer games.", "N")] = 0
+    hide_idle: Annotated[bool, _option("Hide players idle for over 180 days.", None, "--hide-idle")] = False
     top: Top = None
     matrix: Annotated[
-        bool,
-        typer.Option(
-            "--matrix", help="Add the chance that each is better than each other.", rich_help_panel=_PANEL
-        ),
+        bool, _option("Add the chance that each is better than each other.", None, "--matrix")
     ] = False
 
     def board(self, result: Any, form: Format, **more: Any) -> pd.DataFrame:

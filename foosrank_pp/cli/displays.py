@@ -10,6 +10,7 @@ import typer
 
 from foosrank_pp.cli import output
 from foosrank_pp.cli.board import show_board, show_matrix
+from foosrank_pp.cli.options import option
 from foosrank_pp.cli.output import Format
 from foosrank_pp.games.logs import Log
 from foosrank_pp.games.wording import is_votes, worded
@@ -20,19 +21,16 @@ if TYPE_CHECKING:
     from foosrank_pp.results.result import Result
 
 
-Newcomers = Annotated[bool, typer.Option("--newcomers", help="Play unknown names as newcomers.")]
-Target = Annotated[int | None, typer.Option(help="The score that wins a race.", metavar="K")]
-GameDate = Annotated[
-    str | None, typer.Option(help="When it is played (default: the log's last date).", metavar="YYYY-MM-DD")
-]
-Home = Annotated[bool, typer.Option("--home", help="The first side is at home.")]
+Newcomers = Annotated[bool, option("Play unknown names as newcomers.", None, "--newcomers")]
+Target = Annotated[int | None, option("The score that wins a race.", "K")]
+GameDate = Annotated[str | None, option("When it is played (default: the log's last date).", "YYYY-MM-DD")]
+Home = Annotated[bool, option("The first side is at home.", None, "--home")]
 GivenColumns = Annotated[
-    list[str] | None,
-    typer.Option(help="One of the game's columns, as in surface=Clay or age=24,31.", metavar="NAME=VALUE"),
+    list[str] | None, option("One of the game's columns, as in surface=Clay or age=24,31.", "NAME=VALUE")
 ]
 PageEngine = Annotated[
     Literal["mcmc", "laplace"] | None,
-    typer.Option(help="Exact, or approximate and quick (default: quick, if that passes its check)."),
+    option("Exact, or approximate and quick (default: quick, if that passes its check)."),
 ]
 
 _LEVELS_SHOWN = 20

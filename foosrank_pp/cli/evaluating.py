@@ -10,15 +10,12 @@ from foosrank_pp.cli import output
 from foosrank_pp.cli.displays import show_checks
 from foosrank_pp.cli.log_options import LogOptions
 from foosrank_pp.cli.model_options import ModelName, ModelOptions
-from foosrank_pp.cli.options import Chains, Draws, FormatOption, Jobs, Scheduler, Seed, workers
+from foosrank_pp.cli.options import Chains, Draws, FormatOption, Jobs, Scheduler, Seed, option, workers
 from foosrank_pp.cli.output import Format
 from foosrank_pp.cli.plot_option import Plot, require_plot, save_plot
 
 Models = Annotated[
-    str | None,
-    typer.Option(
-        help="Models to try, such as foosrank,glicko:static (default: all that suit).", metavar="A,B"
-    ),
+    str | None, option("Models to try, such as foosrank,glicko:static (default: all that suit).", "A,B")
 ]
 
 
@@ -57,17 +54,14 @@ def backtest(
     settings: ModelOptions,
     models: Models = None,
     cut: Annotated[
-        str,
-        typer.Option(help="The first test day, or the share of games to learn from.", metavar="DATE|SHARE"),
+        str, option("The first test day, or the share of games to learn from.", "DATE|SHARE")
     ] = "0.7",
     against: Annotated[
         list[str] | None,
-        typer.Option(
-            help="Columns of outside chances or odds, such as odds or NAME=COL,COL,COL.", metavar="NAME"
-        ),
+        option("Columns of outside chances or odds, such as odds or NAME=COL,COL,COL.", "NAME"),
     ] = None,
     engine: Annotated[
-        Literal["filter", "mcmc"], typer.Option(help="mcmc also refits before a few test days.")
+        Literal["filter", "mcmc"], option("mcmc also refits before a few test days.")
     ] = "filter",
     plot: Plot = None,
     seed: Seed = None,
@@ -116,7 +110,7 @@ def backtest(
 def calibrate(
     settings: ModelOptions,
     model: ModelName = None,
-    simulations: Annotated[int, typer.Option(help="Leagues to simulate and refit.", metavar="N")] = 200,
+    simulations: Annotated[int, option("Leagues to simulate and refit.", "N")] = 200,
     plot: Plot = None,
     seed: Seed = None,
     jobs: Jobs = None,

@@ -13,17 +13,24 @@ from foosrank_pp.cli.output import Format
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.machine import available_cores
 
-FormatOption = Annotated[Format, typer.Option("--format", help="How to write the result.")]
+
+def option(
+    description: str,
+    metavar: str | None = None,
+    *names: str,
+    panel: str | None = None,
+    least: int | None = None,
+) -> Any:
+    return typer.Option(*names, help=description, metavar=metavar, rich_help_panel=panel, min=least)
+
+
+FormatOption = Annotated[Format, option("How to write the result.", None, "--format")]
 FitFile = Annotated[Path, typer.Argument(metavar="FIT.nc", help="A fit saved with --out.")]
-Seed = Annotated[int | None, typer.Option(min=0, help="Seed that makes the run repeatable.", metavar="N")]
-Draws = Annotated[int | None, typer.Option(min=10, help="Draws kept per chain.", metavar="N")]
-Chains = Annotated[int | None, typer.Option(min=1, help="Independent chains.", metavar="N")]
-Jobs = Annotated[
-    int | None, typer.Option(min=1, help="Local processes (default: one per core).", metavar="N")
-]
-Scheduler = Annotated[
-    str | None, typer.Option(help="Run on the Dask cluster at this address instead.", metavar="ADDRESS")
-]
+Seed = Annotated[int | None, option("Seed that makes the run repeatable.", "N", least=0)]
+Draws = Annotated[int | None, option("Draws kept per chain.", "N", least=10)]
+Chains = Annotated[int | None, option("Independent chains.", "N", least=1)]
+Jobs = Annotated[int | None, option("Local processes (default: one per core).", "N", least=1)]
+Scheduler = Annotated[str | None, option("Run on the Dask cluster at this address instead.", "ADDRESS")]
 
 
 def workers(jobs: int | None, scheduler: str | None) -> dict[str, Any]:
@@ -33,10 +40,10 @@ def workers(jobs: int | None, scheduler: str | None) -> dict[str, Any]:
 def by_name(options: list[str], flag: str, example: str) -> dict[str, str]:
     """From the values of a repeated NAME=VALUE option."""
     found: dict[str, str] = {}
-    for option in options:
-        name, equals, value = (part.strip() for part in option.partition("="))
+    for given in options:
+        name, equals, value = (part.strip() for part in given.partition("="))
         if not (name and equals) or name in found:
-            raise InputError(f"{flag} takes each NAME=VALUE once, as in {example}; not {option!r}.")
+            raise InputError(f"{flag} takes each NAME=VALUE once, as in {example}; not {given!r}.")
         found[name] = value
     return found
 

@@ -4,16 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from foosrank_pp.cli import output
+from foosrank_pp.cli.options import option
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import PLOT_MAKER, PathLike, replacing, require_writable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Plot = Annotated[Path | None, typer.Option(help="Save the plot here, as PNG, SVG or PDF.", metavar="FILE")]
+Plot = Annotated[Path | None, option("Save the plot here, as PNG, SVG or PDF.", "FILE")]
 
 
 def require_plot(path: Path | None, *inputs: PathLike) -> None:

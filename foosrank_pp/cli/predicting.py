@@ -11,7 +11,7 @@ import typer
 from foosrank_pp.cli import output
 from foosrank_pp.cli.displays import GameDate, GivenColumns, Home, Newcomers, Target, percent
 from foosrank_pp.cli.log_options import LogOptions
-from foosrank_pp.cli.options import FormatOption, Seed, by_name
+from foosrank_pp.cli.options import FormatOption, Seed, by_name, option
 from foosrank_pp.cli.output import Format
 from foosrank_pp.fits import load_ratings
 from foosrank_pp.games.logs import Games, Log
@@ -101,20 +101,14 @@ def predict(
         list[str] | None,
         typer.Argument(metavar="SIDE...", help='Two sides such as "A & B", or the entrants.'),
     ] = None,
-    fixtures: Annotated[
-        Path | None, typer.Option(help="Forecast each row of this file instead.", metavar="FILE")
-    ] = None,
+    fixtures: Annotated[Path | None, option("Forecast each row of this file instead.", "FILE")] = None,
     given: GivenColumns = None,
     target: Target = None,
     date: GameDate = None,
     home: Home = False,
-    best_of: Annotated[
-        int | None, typer.Option(help="Forecast a series of up to N games.", metavar="N")
-    ] = None,
-    score: Annotated[str | None, typer.Option(help="The score so far.", metavar="A:B")] = None,
-    remaining: Annotated[
-        float | None, typer.Option(help="Share of a timed game left.", metavar="SHARE")
-    ] = None,
+    best_of: Annotated[int | None, option("Forecast a series of up to N games.", "N")] = None,
+    score: Annotated[str | None, option("The score so far.", "A:B")] = None,
+    remaining: Annotated[float | None, option("Share of a timed game left.", "SHARE")] = None,
     newcomers: Newcomers = False,
     form: FormatOption = Format.table,
 ) -> None:
@@ -158,10 +152,8 @@ def predict(
 def bracket(
     path: FitOrLeague,
     sides: Annotated[list[str], typer.Argument(metavar="SIDE...", help='Entrants, such as "A & B".')],
-    best_of: Annotated[
-        str, typer.Option(help="Games in a series: one number, or one a round, as 3,3,5.", metavar="N")
-    ] = "1",
-    keep_order: Annotated[bool, typer.Option("--keep-order", help="Seed as listed, not by rating.")] = False,
+    best_of: Annotated[str, option("Games in a series: one number, or one a round, as 3,3,5.", "N")] = "1",
+    keep_order: Annotated[bool, option("Seed as listed, not by rating.", None, "--keep-order")] = False,
     target: Target = None,
     date: GameDate = None,
     given: GivenColumns = None,
@@ -194,10 +186,8 @@ def bracket(
 def season(
     path: FitOrLeague,
     fixtures: LogOptions,
-    points: Annotated[str, typer.Option(help="For a win, a draw and a loss.", metavar="W,D,L")] = "3,1,0",
-    by_player: Annotated[
-        bool, typer.Option("--by-player", help="Give a team's points to each member.")
-    ] = False,
+    points: Annotated[str, option("For a win, a draw and a loss.", "W,D,L")] = "3,1,0",
+    by_player: Annotated[bool, option("Give a team's points to each member.", None, "--by-player")] = False,
     newcomers: Newcomers = False,
     seed: Seed = 0,
     form: FormatOption = Format.table,

@@ -7,7 +7,7 @@ import typer
 from foosrank_pp.cli import output
 from foosrank_pp.cli.board import BoardOptions
 from foosrank_pp.cli.displays import Newcomers, percent, show_fit, show_history
-from foosrank_pp.cli.options import FitFile, FormatOption
+from foosrank_pp.cli.options import FitFile, FormatOption, option
 from foosrank_pp.cli.output import Format
 from foosrank_pp.fits import load_ratings
 from foosrank_pp.games.wording import worded
@@ -19,9 +19,7 @@ from foosrank_pp.support.errors import InputError
 def standings(
     path: FitFile,
     shown: BoardOptions,
-    as_of: Annotated[
-        str | None, typer.Option(help="The board on this date, with hindsight.", metavar="YYYY-MM-DD")
-    ] = None,
+    as_of: Annotated[str | None, option("The board on this date, with hindsight.", "YYYY-MM-DD")] = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Show a saved fit's leaderboard, and who is likeliest to be the best.
@@ -67,22 +65,14 @@ def matchmake(
         list[str] | None,
         typer.Argument(metavar="[PLAYER]...", help="Who is here. With --goal learn, the default is all."),
     ] = None,
-    team_size: Annotated[
-        int | None, typer.Option(help="Players a side (default: as usual in the log).", metavar="N")
-    ] = None,
-    everyone: Annotated[bool, typer.Option("--everyone", help="Put all who are here in one game.")] = False,
-    goal: Annotated[
-        Literal["fair", "learn"], typer.Option(help="An even game, or the one that teaches most.")
-    ] = "fair",
+    team_size: Annotated[int | None, option("Players a side (default: as usual in the log).", "N")] = None,
+    everyone: Annotated[bool, option("Put all who are here in one game.", None, "--everyone")] = False,
+    goal: Annotated[Literal["fair", "learn"], option("An even game, or the one that teaches most.")] = "fair",
     top: Annotated[
-        int | None,
-        typer.Option(min=1, help="Show only the best N (default: 5, or a whole plan).", metavar="N"),
+        int | None, option("Show only the best N (default: 5, or a whole plan).", "N", least=1)
     ] = None,
     budget: Annotated[
-        int | None,
-        typer.Option(
-            min=1, help="With no names: games or votes to plan (default: a tenth more).", metavar="N"
-        ),
+        int | None, option("With no names: games or votes to plan (default: a tenth more).", "N", least=1)
     ] = None,
     newcomers: Newcomers = False,
     form: FormatOption = Format.table,

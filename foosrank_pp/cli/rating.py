@@ -1,48 +1,38 @@
 """The commands that turn a log into ratings, and those that check and simulate them."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from foosrank_pp import fits
+import foosrank_pp as fr
 from foosrank_pp.cli import output
-from foosrank_pp.cli.board import BoardOptions
+from foosrank_pp.cli.board import BoardOptions, ViewOptions
 from foosrank_pp.cli.displays import show_checks, show_fit, show_history, show_result
 from foosrank_pp.cli.log_options import LogOptions
-from foosrank_pp.cli.model_options import ModelName, ModelOptions, ScaleOptions, given, panel_option
-from foosrank_pp.cli.options import Chains, Draws, FitFile, FormatOption, Seed
+from foosrank_pp.cli.model_options import ModelName, ModelOptions, given
+from foosrank_pp.cli.options import Chains, Draws, FitFile, FormatOption, Seed, option
 from foosrank_pp.cli.output import Format
-from foosrank_pp.results import rating
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import replacing, require_writable
 
 _METHODS = "foosrank, foosrank-fft, joint, elo, glicko, glicko2, thurstone, trueskill or poker-elo"
-
-
-def _constant(description: str, metavar: str | None = None, *names: str) -> Any:
-    return panel_option("Classical methods", description, metavar, *names)
+_constant = partial(option, panel="Classical methods")
 
 
 @dataclass(frozen=True)
-class SamplerOptions:
-    engine: Annotated[Literal["mcmc", "laplace"], typer.Option(help="Exact, or approximate and quick.")] = (
-        "mcmc"
-    )
+class EngineOptions:
+    engine: Annotated[Literal["mcmc", "laplace"], option("Exact, or approximate and quick.")] = "mcmc"
     seed: Seed = None
     draws: Draws = None
     chains: Chains = None
-    tune: Annotated[int | None, typer.Option(help="Warm-up steps per chain.", metavar="N")] = None
-    target_accept: Annotated[
-        float | None, typer.Option(help="Nearer 1 takes smaller, safer steps.", metavar="P")
-    ] = None
-    coordinates: Annotated[
-        Literal["whitened", "plain"], typer.Option(help="Plain is the slower baseline.")
-    ] = "whitened"
+    tune: Annotated[int | None, option("Warm-up steps per chain.", "N")] = None
+    target_accept: Annotated[float | None, option("Nearer 1 takes smaller, safer steps.", "P")] = None
+    coordinates: Annotated[Literal["whitened", "plain"], option("Plain is the slower baseline.")] = "whitened"
     paths: Annotated[
-        int | None,
-        typer.Option(help="Draws of the whole history to keep; fewer make a smaller file.", metavar="N"),
+        int | None, option("Draws of the whole history to keep; fewer make a smaller file.", "N")
     ] = None
 
 
@@ -69,12 +59,12 @@ class TuningOptions:
 
 def fit(
     log: LogOptions,
-    sampler: SamplerOptions,
+    sampler: EngineOptions,
     settings: ModelOptions,
     shown: BoardOptions,
-    unit: ScaleOptions,
+    unit: ViewOptions,
     model: ModelName = None,
-    out: Annotated[Path | None, typer.Option(help="Save the fit here.", metavar="FIT.nc")] = None,
+    out: Annotated[Path | None, option("Save the fit here.", "FIT.nc")] = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Estimate everyone's skill over the whole history, with its uncertainty.
@@ -86,10 +76,9 @@ def fit(
     games = log.read()
     if shown.min_games > games.games_played.max():
         raise InputError(f"Nobody has played {shown.min_games} games. Lower --min-games.")
+    how = given(sampler) | unit.settings() | settings.settings()
     with output.progress_display() as progress:
-        fitted = rating.fit(
-            games, model, progress=progress, **given(sampler), **unit.settings(), **settings.settings()
-        )
+        fitted = fr.fit(games, model, progress=progress, **how)
     board = shown.board(fitted, form)
     if out is not None:
         fitted.save(out)
@@ -104,38 +93,36 @@ def rate(
     settings: ModelOptions,
     tuning: TuningOptions,
     shown: BoardOptions,
-    unit: ScaleOptions,
-    method: Annotated[str | None, typer.Option(help=f"One of {_METHODS}.", metavar="NAME")] = None,
+    unit: ViewOptions,
+    method: Annotated[str | None, option(f"One of {_METHODS}.", "NAME")] = None,
     model: ModelName = None,
-    history: Annotated[bool, typer.Option("--history", help="Show ratings over time instead.")] = False,
+    history: Annotated[bool, option("Show ratings over time instead.", None, "--history")] = False,
     form: FormatOption = Format.table,
 ) -> None:
     """Rate at once, game by game, with no sampling.
 
     Example: foosrank rate league.csv --method glicko --period week
     """
-    ratings = rating.rate(
+    ratings = fr.rate(
         log.read(), method, model=model, **settings.settings(), **unit.settings(), **given(tuning)
     )
-    head = {"method": ratings.method, "parameters": ratings.parameters}
+    head: dict[str, Any] = {"method": ratings.method, "parameters": ratings.parameters}
+    if history:
+        head["history"] = ratings.history()
     if history and form is not Format.json:
         output.tell(*ratings.notes)
         output.warn(*ratings.warnings)
-        show_history(ratings.history(), form, digits=2 * (unit.scale == "logit"))
-    elif show_result(
-        ratings, shown.board(ratings, form), form, head | ({"history": ratings.history()} if history else {})
-    ):
-        used = ", ".join(
-            f"{name.replace('_', ' ')} {value:.4g}" for name, value in ratings.parameters.items()
-        )
-        output.say(f"Rated by {ratings.method}, with {used}.")
+        show_history(head["history"], form, digits=2 * (unit.scale == "logit"))
+    elif show_result(ratings, shown.board(ratings, form), form, head):
+        used = (f"{name.replace('_', ' ')} {value:.4g}" for name, value in ratings.parameters.items())
+        output.say(f"Rated by {ratings.method}, with {', '.join(used)}.")
     if ratings.failures:
         raise typer.Exit(output.CHECK_FAILED)
 
 
 def check(
     path: FitFile,
-    advice: Annotated[bool, typer.Option(help="Add predictive checks and prior sensitivity.")] = True,
+    advice: Annotated[bool, option("Add predictive checks and prior sensitivity.")] = True,
     form: FormatOption = Format.table,
 ) -> None:
     """Check a saved fit: convergence, and agreement with the independent reference.
@@ -144,24 +131,20 @@ def check(
     """
     with output.progress_display() as progress:
         progress("Checking")
-        checks = fits.check(fits.load(path), advice=advice)
+        checks = fr.check(fr.load(path), advice=advice)
     show_checks(checks, form)
 
 
 def simulate(
     settings: ModelOptions,
     model: ModelName = None,
-    out: Annotated[
-        Path | None, typer.Option(help="Write the log here (default: print it).", metavar="LOG.csv")
-    ] = None,
-    truth: Annotated[
-        Path | None, typer.Option(help="Write the true skills here.", metavar="SKILLS.csv")
-    ] = None,
-    players: Annotated[int, typer.Option(metavar="N", help="Players in the league.")] = 12,
-    games: Annotated[int, typer.Option(metavar="N", help="Games, or events.")] = 300,
-    days: Annotated[int, typer.Option(metavar="N", help="Days that they span.")] = 180,
-    doubles: Annotated[float, typer.Option(metavar="SHARE", help="Share of games played in pairs.")] = 0.0,
-    field: Annotated[int, typer.Option(metavar="N", help="Entrants in each placings event.")] = 6,
+    out: Annotated[Path | None, option("Write the log here (default: print it).", "LOG.csv")] = None,
+    truth: Annotated[Path | None, option("Write the true skills here.", "SKILLS.csv")] = None,
+    players: Annotated[int, option("Players in the league.", "N")] = 12,
+    games: Annotated[int, option("Games, or events.", "N")] = 300,
+    days: Annotated[int, option("Days that they span.", "N")] = 180,
+    doubles: Annotated[float, option("Share of games played in pairs.", "SHARE")] = 0.0,
+    field: Annotated[int, option("Entrants in each placings event.", "N")] = 6,
     seed: Seed = None,
     form: FormatOption = Format.table,
 ) -> None:
@@ -174,23 +157,15 @@ def simulate(
     for wanted in filter(None, (out, truth)):
         require_writable(wanted, kind=".csv")
     league = {"players": players, "games": games, "days": days, "doubles": doubles, "field": field}
-    simulated = rating.simulate(model, seed=seed, **league, **settings.settings())
+    simulated = fr.simulate(model, seed=seed, **league, **settings.settings())
     frame, skills = simulated.games.to_frame(), simulated.skills.sort_values(ascending=False).reset_index()
     for path, table in ((out, frame), (truth, skills)):
         if path is not None:
             with replacing(path, ".csv") as scratch:
                 scratch.write_text(output.csv_text(table), encoding="utf-8")
-    output.tell(
-        "Simulated with "
-        + ", ".join(f"{name} {value:g}" for name, value in simulated.parameters.items())
-        + "."
-    )
-    document = {
-        "simulated": True,
-        "games": len(simulated.games),
-        "parameters": simulated.parameters,
-        "players": skills,
-    }
+    truths = simulated.parameters
+    output.tell(f"Simulated with {', '.join(f'{name} {value:g}' for name, value in truths.items())}.")
+    document = {"simulated": True, "games": len(simulated.games), "parameters": truths, "players": skills}
     if out is None:
         output.show_data(Format.json if form is Format.json else Format.csv, frame, document | {"log": frame})
     elif not output.show_data(form, skills, document):

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+import foosrank_pp as fr
 from foosrank_pp import fits
 from foosrank_pp.cli import output
 from foosrank_pp.cli.board import BoardOptions
@@ -16,8 +17,7 @@ from foosrank_pp.cli.model_options import ModelName, ModelOptions
 from foosrank_pp.cli.options import FormatOption, Seed
 from foosrank_pp.cli.output import Format
 from foosrank_pp.games.wording import worded
-from foosrank_pp.results import rating
-from foosrank_pp.results.rating import quick_fit
+from foosrank_pp.results.engines import quick_fit
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import replacing, require_writable
 
@@ -97,12 +97,12 @@ def demo(
     """
     from foosrank_pp.league.league import League
 
-    games = rating.example()
+    games = fr.example()
     log = output.csv_text(games.to_frame())
     paths = _demo_paths(out, log)
     output.tell("This league is simulated: its players and games are made up.")
     with output.progress_display() as progress:
-        fitted = rating.fit(games, seed=seed, progress=progress)
+        fitted = fr.fit(games, seed=seed, progress=progress)
         with replacing(paths["log"]) as scratch:
             scratch.write_text(log, encoding="utf-8")
         fitted.save(paths["fit"])

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from foosrank_pp.games.logs import Log
@@ -11,14 +11,21 @@ from foosrank_pp.support.arrays import Integers
 from foosrank_pp.support.errors import listing
 
 
+def arrows(tails: Integers, heads: Integers, players: int) -> csr_array:
+    """A directed graph of players."""
+    return csr_array((np.ones(len(tails), bool), (tails, heads)), shape=(players, players))
+
+
+def strong_components(tails: Integers, heads: Integers, players: int) -> int:
+    """How many sets the players fall into, if two share one when arrows lead from each to the other."""
+    return int(connected_components(arrows(tails, heads, players), connection="strong")[0])
+
+
 def group_of_player(log: Log, rated: Collection[str] = ()) -> Integers:
     """A label for each player; two share one when games link them. The `rated` are linked already."""
     first_of_game = log.members[log.side_starts[log.game_starts[:-1]]]
-    size = len(log.players)
-    links = (log.members, first_of_game[log.game_of_member])
-    labels: Integers = connected_components(
-        coo_array((np.ones(len(log.members), bool), links), shape=(size, size)), directed=False
-    )[1]
+    links = arrows(log.members, first_of_game[log.game_of_member], len(log.players))
+    labels: Integers = connected_components(links, directed=False)[1]
     if len(linked := labels[np.isin(log.players, list(rated))]):
         labels = np.unique(np.where(np.isin(labels, linked), linked[0], labels), return_inverse=True)[1]
     return labels

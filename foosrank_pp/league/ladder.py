@@ -8,7 +8,7 @@ from foosrank_pp.league.scoring import Scoring, checked_scoring
 
 if TYPE_CHECKING:
     from foosrank_pp.games.logs import Log
-    from foosrank_pp.results.rating import Source
+    from foosrank_pp.results.questions import Source
 
 # On fewer games, which model forecasts best is a matter of luck.
 _GAMES_TO_COMPARE = 300
@@ -28,7 +28,7 @@ class Ladder(LiveLadder):
         import numpy as np
 
         from foosrank_pp.league.replay import replay
-        from foosrank_pp.results.rating import as_log
+        from foosrank_pp.results.questions import as_log
 
         start = settings.pop("start", None)
         given = {name: value for name, value in settings.items() if value is not None}
@@ -49,7 +49,7 @@ def learn_scoring(
     """The settings that suit these games, and why that model was chosen."""
     from foosrank_pp.league.founding import counting, learned_scoring
     from foosrank_pp.model.model import Model
-    from foosrank_pp.results.rating import rate
+    from foosrank_pp.results.online import rate
 
     if model == "bradley-terry":
         model, drift = "glicko", drift or 0.0

@@ -20,7 +20,6 @@ from foosrank_pp.league.settings import READING_OPTIONS, Settings
 from foosrank_pp.league.template import written
 from foosrank_pp.results.checks.verdict import Check
 from foosrank_pp.results.forecasts.matchmaking import usual_team_size
-from foosrank_pp.results.rating import quick_fit
 from foosrank_pp.support.errors import InputError, listing
 from foosrank_pp.support.files import PathLike, replacing, require_writable
 from foosrank_pp.support.progress import Progress, silent
@@ -148,6 +147,8 @@ class League(Published):
         if start and playing - start.keys():
             # The league has said where its newcomers start.
             settings["priors"] = {"newcomers": 0} | dict(settings.get("priors") or {})
+        from foosrank_pp.results.engines import quick_fit
+
         return quick_fit(games, engine=engine, seed=seed, progress=progress, **usual | settings)
 
     def rota(

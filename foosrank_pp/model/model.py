@@ -1,12 +1,15 @@
 """A model as the user asks for it."""
 
-from dataclasses import dataclass
+import inspect
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from foosrank_pp.games.logs import Log
+from foosrank_pp.model.outcomes.base import Outcome
 from foosrank_pp.model.planning import Plan, plan
 from foosrank_pp.model.settings import Settings, takes_settings
-from foosrank_pp.support.errors import InputError
+from foosrank_pp.support.errors import InputError, near_matches
 
 
 @takes_settings
@@ -35,3 +38,18 @@ class Model(Settings):
     def plan(self, log: Log) -> Plan:
         """What these settings come to on a log."""
         return plan(self, log)
+
+
+def as_model(model: str | Model | Outcome | None, settings: Mapping[str, Any]) -> Model:
+    """From the arguments of a public function."""
+    known = Model.__dataclass_fields__
+    if unknown := [name for name in settings if name not in known]:
+        raise TypeError(f"There is no setting called {unknown[0]!r}.{near_matches(unknown[0], known)}")
+    model = Model(outcome=model) if isinstance(model, Outcome) else model
+    return replace(model if isinstance(model, Model) else Model(model), **settings)
+
+
+def taken[Group](settings: dict[str, Any], group: type[Group]) -> Group:
+    """A dataclass made from the settings that are its fields, which are removed."""
+    names = settings.keys() & inspect.signature(group).parameters
+    return group(**{name: settings.pop(name) for name in names})

@@ -11,9 +11,10 @@ from foosrank_pp.games.logs import Log
 from foosrank_pp.games.scale import NEWCOMER_SD
 from foosrank_pp.model.design import Design
 from foosrank_pp.model.invented import League
-from foosrank_pp.model.model import Model
+from foosrank_pp.model.model import Model, as_model, taken
 from foosrank_pp.model.parameters import Values
 from foosrank_pp.model.priors import Prior
+from foosrank_pp.model.settings import takes_settings
 from foosrank_pp.model.specification import Specification
 from foosrank_pp.model.terms.base import Measurement
 from foosrank_pp.support.arrays import Floats
@@ -90,8 +91,13 @@ def _typical(name: str, prior: Prior, given: bool) -> float:
     return _TRUE_VALUES.get(name, prior.centre + 0.6 * prior.width)
 
 
-def simulate(model: Model, league: League, seed: int | None) -> Simulation:
-    """A league under `model`, with typical values for the settings that it leaves open."""
+@takes_settings
+def simulate(model: str | Model | None = None, *, seed: int | None = None, **settings: Any) -> Simulation:
+    """A league with known true skills, and typical values for the settings that are left open.
+
+    `settings` are the fields of `Model`, and the league's `players`, `games`, `days`, `doubles` and `field`.
+    """
+    league, model = taken(settings, League), as_model(model, settings)
     rng = np.random.default_rng(seed)
     plain = {
         "dynamics": model.dynamics or (),

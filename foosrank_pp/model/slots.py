@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from foosrank_pp.games.groups import strong_components
 from foosrank_pp.games.logs import Games
 from foosrank_pp.model.design import sign_of_side
 from foosrank_pp.support.arrays import Floats
@@ -26,12 +27,9 @@ def looks_sorted(games: Games) -> bool:
 
 def _follows_one_list(games: Games) -> bool:
     """Whether pairs are written in some order of the players, as in a table by rank. That is no slot."""
-    from scipy.sparse.csgraph import connected_components
-
     a, b = games.members[games.side_starts[:-1]].reshape(-1, 2).T
-    before = sparse.coo_array((np.ones(len(a), bool), (a, b)), shape=(len(games.players),) * 2)
-    circle = connected_components(before, connection="strong")[1]
-    return bool(games.side_sizes.max() == 1 and (circle[a] != circle[b]).all())
+    players = len(games.players)
+    return bool(games.side_sizes.max() == 1 and strong_components(a, b, players) == players)
 
 
 def first_slot_matters(games: Games) -> bool:

@@ -1,19 +1,28 @@
-"""From a planned model to a `Fit`, by MCMC or by Laplace's method."""
+"""From a log and a model to a `Fit`, by MCMC or by Laplace's method."""
 
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import xarray as xr
 
-from foosrank_pp.inference.laplace import laplace
+from foosrank_pp.inference.learning.choosing import choose
 from foosrank_pp.inference.mcmc.converging import run_mcmc
-from foosrank_pp.inference.options import Engine as Engine
+from foosrank_pp.inference.mcmc.options import fresh_seed
+from foosrank_pp.inference.options import Engine
 from foosrank_pp.inference.work import Work, arranged, count_unknowns, learn_settings
 from foosrank_pp.model.design import Design
+from foosrank_pp.model.model import Model, as_model
+from foosrank_pp.model.outcomes.base import Outcome
 from foosrank_pp.model.planning import Plan
+from foosrank_pp.model.settings import takes_settings
 from foosrank_pp.model.specification import Specification
+from foosrank_pp.results.checks.adequacy import adequacy
+from foosrank_pp.results.checks.convergence import convergence_checks
+from foosrank_pp.results.checks.verdict import passed
 from foosrank_pp.results.fit import Fit
+from foosrank_pp.results.questions import Source, as_log
 from foosrank_pp.results.storage import as_groups
 from foosrank_pp.support import memory
 from foosrank_pp.support.errors import InputError
@@ -21,9 +30,12 @@ from foosrank_pp.support.progress import Progress, silent
 
 _LAPLACE_DRAWS = 2000
 _LAPLACE_CELLS = 6_000_000
+_MOST_GAMES_TO_SAMPLE = 5000
 
 
 def _laplace(plan: Plan, work: Work) -> tuple[Specification, xr.DataTree, None, dict[str, Any]]:
+    from foosrank_pp.inference.laplace import laplace
+
     if plan.specification.is_opaque:
         raise InputError('The Laplace engine has no twin of an OwnTerm or an extension. Use `engine="mcmc"`.')
     log, players = plan.log, len(plan.log.players)
@@ -58,7 +70,7 @@ def _laplace(plan: Plan, work: Work) -> tuple[Specification, xr.DataTree, None, 
     )
 
 
-def fit(plan: Plan, engine: Engine, progress: Progress = silent) -> Fit:
+def infer(plan: Plan, engine: Engine, progress: Progress = silent) -> Fit:
     work = Work(engine, progress, list(plan.notes))
     # A user's own code may rely on the rows as they came.
     ordered = (
@@ -79,3 +91,53 @@ def fit(plan: Plan, engine: Engine, progress: Progress = silent) -> Fit:
         cpu_seconds=work.cpu_seconds,
         sampler_settings=settings,
     )
+
+
+@takes_settings
+def fit(
+    games: Source,
+    model: str | Model | Outcome | None = None,
+    *,
+    engine: Literal["mcmc", "laplace"] = "mcmc",
+    seed: int | None = None,
+    draws: int | None = None,
+    chains: int | None = None,
+    tune: int | None = None,
+    target_accept: float | None = None,
+    coordinates: Literal["whitened", "plain"] = "whitened",
+    cores: int | None = None,
+    paths: int | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> Fit:
+    """The posterior of every player's skill over the whole history.
+
+    With no model named, the games decide. A fit that fails a check raises a `ConvergenceWarning`.
+    """
+    seed = fresh_seed() if seed is None else seed
+    how = Engine(engine, seed, draws, chains, tune, target_accept, coordinates, cores, paths)
+    fitted = infer(choose(as_model(model, settings), as_log(games)), how, progress)
+    progress("Checking the answer")
+    checks = convergence_checks(fitted.diagnostics) if fitted.diagnostics else []
+    return fitted.judged_by(checks + adequacy(fitted))
+
+
+def quick_fit(
+    games: Source,
+    *,
+    engine: Literal["mcmc", "laplace"] | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> Fit:
+    """By Laplace's method, unless that fails its check. It does so on small logs, where MCMC is quick."""
+    from foosrank_pp.results.checks.agreement import agreement
+
+    log = as_log(games)
+    if engine is None and len(log) <= _MOST_GAMES_TO_SAMPLE:
+        engine = "mcmc"
+        with suppress(ArithmeticError):
+            fitted = fit(log, engine="laplace", progress=progress, **settings)
+            if passed(agreement(fitted).checks):
+                return fitted
+        progress("The quick method is not accurate enough for these games, so the exact one is used")
+    return fit(log, engine=engine or "laplace", progress=progress, **settings)

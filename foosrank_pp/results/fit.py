@@ -19,6 +19,7 @@ from foosrank_pp.games.wording import worded
 from foosrank_pp.inference.mcmc.diagnostics import Diagnostics
 from foosrank_pp.inference.predictors import Predictors, transition, weighted_sum
 from foosrank_pp.model.design import Design
+from foosrank_pp.model.outcomes.base import Ending, Outcome
 from foosrank_pp.results import saving, tables
 from foosrank_pp.results.beliefs import Belief, Wanted, as_columns
 from foosrank_pp.results.leaderboard import TAILS, anchor_weights, board, summarise
@@ -45,6 +46,11 @@ class Draw(NamedTuple):
     """With its sharpness; or each entrant's strength."""
     total: Floats | None
     values: dict[str, Any]
+
+    def chances(self, outcome: Outcome, ending: Ending) -> Floats:
+        """Rows of each game's chance of a win, a draw and a loss."""
+        values = self.values | {"total": 0.0 if self.total is None else self.total}
+        return outcome.results(self.difference, values, ending)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)

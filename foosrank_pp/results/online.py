@@ -25,9 +25,12 @@ from foosrank_pp.inference.predictors import transition
 from foosrank_pp.inference.work import arranged, findings
 from foosrank_pp.model.chess_defaults import starting_from_tags
 from foosrank_pp.model.design import Design
-from foosrank_pp.model.model import Model
+from foosrank_pp.model.model import Model, as_model, taken
 from foosrank_pp.model.planning import Plan
+from foosrank_pp.model.settings import takes_settings
 from foosrank_pp.model.specification import Specification
+from foosrank_pp.results.checks.priors import within_priors
+from foosrank_pp.results.questions import Source, as_log
 from foosrank_pp.results.ratings import Ratings
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
@@ -263,7 +266,16 @@ def _plan(log: Log, name: str, model: Model, tuning: Tuning) -> tuple[Model, Pla
     return model, replace(plan, notes=notes, warnings=plan.warnings + ignored)
 
 
-def rate(log: Log, method: str | None, model: Model, tuning: Tuning) -> Ratings:
+@takes_settings
+def rate(
+    games: Source, method: str | None = None, *, model: str | Model | None = None, **settings: Any
+) -> Ratings:
+    """Instant ratings from a game-by-game update, without PyMC.
+
+    `settings` are the fields of `Model`, and the classical methods' constants: `k_factor`, `decay`, `clock`,
+    `poker_rule`, `game_by_game`, `tau` and `beta`. `model` chooses the outcome of the "joint" method.
+    """
+    tuning, log, model = taken(settings, Tuning), as_log(games), as_model(model, settings)
     if model.own_terms or model.extend:
         raise InputError("Instant ratings have no twin of an OwnTerm or an extension. Use fit.")
     name, start, said = method or "joint", None, list[str]()
@@ -294,7 +306,7 @@ def rate(log: Log, method: str | None, model: Model, tuning: Tuning) -> Ratings:
             run.warnings.append(yet_to_play(absent, unrated))
     found, values = _joint(run, like_fit=True) if method is None else update(run)
     filtered = found if isinstance(found, Filtered) else Filtered.of_skills(run.schedule, found)
-    return Ratings(
+    ratings = Ratings(
         games=plan.log,
         specification=run.specification,
         notes=(*notes, *run.notes),
@@ -304,3 +316,4 @@ def rate(log: Log, method: str | None, model: Model, tuning: Tuning) -> Ratings:
         parameters=values,
         _filtered=filtered,
     )
+    return ratings.judged_by(within_priors(ratings.specification, values) if name == "joint" else [])

@@ -19,6 +19,7 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from foosrank_pp.support.errors import InputError
+from foosrank_pp.support.progress import Progress, silent
 
 _CONNECT_SECONDS = 10
 _SECONDS_WITHOUT_WORKERS = 30
@@ -57,14 +58,15 @@ class Workers:
         self,
         work: Callable[[Task], Result],
         tasks: Sequence[Task],
-        on_done: Callable[[int], None] = lambda count: None,
+        progress: Progress = silent,
+        stage: str = "",
     ) -> list[Result]:
-        """The results in the order of the tasks; `on_done` hears how many have finished."""
+        """The results in the order of the tasks."""
         results: dict[int, Result] = {}
-        on_done(0)
+        progress(stage, 0, len(tasks))
         for position, result in self.completed(work, tasks):
             results[position] = result
-            on_done(len(results))
+            progress(stage, len(results), len(tasks))
         return [results[position] for position in range(len(tasks))]
 
 
@@ -119,11 +121,8 @@ def _travelling() -> tuple[Callable[[], str], Callable[[str, bytes], tuple[bool,
 
     def digest() -> str:
         found = find_spec("foosrank_pp")
-        files = (
-            sorted(Path(found.origin).parent.rglob("*.py"), key=Path.as_posix)
-            if found and found.origin
-            else []
-        )
+        paths = Path(found.origin).parent.rglob("*.py") if found and found.origin else ()
+        files = sorted(paths, key=Path.as_posix)
         return hashlib.sha256("".join(file.read_text("utf-8") for file in files).encode()).hexdigest()
 
     def run(expected: str, packed: bytes) -> tuple[bool, Any]:
@@ -146,7 +145,6 @@ def _on_cluster[Task, Result](
         digest, run = _travelling()
         code = digest()
         finished: SimpleQueue[Any] = SimpleQueue()
-        gone = InputError(f"The Dask scheduler at {address} has gone away. Start it and run this again.")
         try:
             positions = {
                 client.submit(run, code, dumps((work, task)), pure=False): at for at, task in enumerate(tasks)
@@ -169,7 +167,8 @@ def _on_cluster[Task, Result](
             ) from error
         except Exception as error:
             if isinstance(error, CommClosedError | CancelledError) or client.status != "running":
-                raise gone from error
+                gone = f"The Dask scheduler at {address} has gone away. Start it and run this again."
+                raise InputError(gone) from error
             raise
 
 

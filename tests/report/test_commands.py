@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 import foosrank_pp as fr
 from foosrank_pp.cli import reporting
 from foosrank_pp.cli.app import app
-from foosrank_pp.results import rating
+from foosrank_pp.results.engines import quick_fit
 
 
 def run(*arguments):
@@ -92,7 +92,7 @@ def test_the_command_line_starts_without_the_heavy_libraries():
 @pytest.mark.parametrize(("agrees", "engines"), [(True, ["laplace"]), (False, ["laplace", "mcmc"])])
 def test_a_quick_fit_that_fails_its_check_gives_way_to_mcmc(monkeypatch, agrees, engines):
     tried, verdict = [], SimpleNamespace(checks=[fr.Check("reference_mean", agrees, 0, 0, "")])
-    monkeypatch.setattr(rating, "fit", lambda _, engine, **__: tried.append(engine))
+    monkeypatch.setattr("foosrank_pp.results.engines.fit", lambda _, engine, **__: tried.append(engine))
     monkeypatch.setattr("foosrank_pp.results.checks.agreement.agreement", lambda _: verdict)
-    rating.quick_fit(fr.example())
+    quick_fit(fr.example())
     assert tried == engines

@@ -175,7 +175,7 @@ class CompetenceFit:
 
     @classmethod
     def from_saved(cls, tree: xr.DataTree, header: Mapping[str, Any]) -> Self:
-        """From what `read_tree` returns."""
+        """From a saved file's tree and header."""
         stored, kinds = tree["constant_data"], get_type_hints(Choices)
         weights = review = None
         if header.get("constants"):

@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from foosrank_pp.games.groups import group_of_player
+from foosrank_pp.games.groups import group_of_player, strong_components
 from foosrank_pp.games.logs import Games, Log
 from foosrank_pp.games.timeline import Steps
 from foosrank_pp.model.parameters import (
@@ -34,18 +34,13 @@ _SD_FOR_ONE_HOP = 400.0
 
 def _is_a_pecking_order(games: Games) -> bool:
     """Whether wins seldom lead round a circle, or repeated meetings nearly all go one way."""
-    from scipy.sparse.csgraph import connected_components
-
     a, b = games.members[games.side_starts[:-1]].reshape(-1, 2).T
-    unbeaten = (
-        np.r_[a[games.result >= 0], b[games.result <= 0]],
-        np.r_[b[games.result >= 0], a[games.result <= 0]],
-    )
-    links = sparse.coo_array((np.ones(len(unbeaten[0]), bool), unbeaten), shape=(len(games.players),) * 2)
+    unbeaten = np.r_[a[games.result >= 0], b[games.result <= 0]]
+    against = np.r_[b[games.result >= 0], a[games.result <= 0]]
     _, pair = np.unique(np.minimum(a, b) * len(games.players) + np.maximum(a, b), return_inverse=True)
     met, lead = (np.bincount(pair, games.repeats * part) for part in (1, games.result * np.sign(a - b)))
     one_way = met[(met >= 4) & (np.abs(lead) == met)].sum() > 0.9 * met.sum()
-    return bool(one_way or connected_components(links, connection="strong")[0] > len(games.players) / 2)
+    return bool(one_way or strong_components(unbeaten, against, len(games.players)) > len(games.players) / 2)
 
 
 def _slow_modes(log: Log) -> tuple[list[Floats], float]:

@@ -1,7 +1,5 @@
 """The posterior against its reference, player by player."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -13,19 +11,20 @@ from foosrank_pp.inference.learning.estimate import values_at
 from foosrank_pp.inference.online.fields import LARGEST_FIELD, QUADRATURE_NODES
 from foosrank_pp.inference.online.passes import Filter
 from foosrank_pp.results.checks.comparing import Agreement as Agreement
-from foosrank_pp.results.checks.comparing import Gaps, Tolerance, standard_errors, verdicts
-from foosrank_pp.results.checks.identities import EXACT_TOLERANCE, by_identities
-from foosrank_pp.results.checks.verdict import Check, passed
+from foosrank_pp.results.checks.comparing import Gaps, Tolerance, by_player, standard_errors, verdicts
+from foosrank_pp.results.checks.identities import by_identities
+from foosrank_pp.results.checks.verdict import Check, at_most, passed
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.threads import single_threaded
 
 _REPORT_IT = "If the chains converged, the model or its reference is wrong here; please report it."
 _USE_MCMC = 'The approximation is poor on this log. Fit with `engine="mcmc"`.'
+_EXACT = Tolerance(0, 0, 0, 0, _REPORT_IT)
+# The identities are exact. This much is left for standard errors that long tails make too small.
+_SAMPLED = Tolerance(0.1, 0.05, 0.08, 0.03, _REPORT_IT)
 # Taking the posterior for normal costs this much.
-_APPROXIMATE_TOLERANCE = Tolerance(
-    worst_gap=0.5, typical_gap=0.15, worst_log_ratio=0.25, typical_log_ratio=0.08
-)
+_APPROXIMATE = Tolerance(0.5, 0.15, 0.25, 0.08, _USE_MCMC)
 _MOST_PASSES = 150
 # In units of one covariance multiplication: all passes together, and a game's or an event's fixed cost.
 _BUDGET, _GAME_COST, _EVENT_COST = 2e10, 2e4, 5e6
@@ -52,63 +51,48 @@ def _parameter_cells(fit: Fit, filter_: Filter) -> tuple[Floats, Integers]:
 def _is_exact(fit: Fit) -> bool:
     """No player meets two likelihoods, so the filter never has to forget a posterior's shape."""
     small = np.diff(fit.games.game_starts).max() <= max(QUADRATURE_NODES)
-    return bool(
-        small
-        and len(fit.specification.terms) == 1
-        and not fit.approximate
-        and not fit.specification.learned
-        and fit.games.games_played.max() == 1
-    )
+    plain = len(fit.specification.terms) == 1 and not fit.specification.learned
+    return bool(small and plain and not fit.approximate and fit.games.games_played.max() == 1)
 
 
 def agreement(fit: Fit) -> Agreement:
     """MCMC is held to exact identities. The Laplace engine, which is the smoother, is set beside the filter;
     where those two approximations disagree, the identities say whether the fault is the filter's."""
-    derived = [
-        repr(part.name) for part in (*fit.specification.terms, fit.specification.outcome) if not part.has_twin
-    ]
-    if fit.specification.is_opaque or not fit.specification.has_its_code:
-        parts = [repr(term.name) for term in fit.specification.own_terms] + [
+    specification = fit.specification
+    derived = [repr(part.name) for part in (*specification.terms, specification.outcome) if not part.has_twin]
+    if specification.is_opaque or not specification.has_its_code:
+        parts = [repr(term.name) for term in specification.own_terms] + [
             "the extension"
-        ] * fit.specification.extended
+        ] * specification.extended
         return _unchecked(f"Your own PyMC ({', '.join(parts or derived)}) has no twin here")
     if np.diff(fit.games.game_starts).max() > LARGEST_FIELD or len(fit.games.players) < 2:
         return _unchecked(f"The reference handles fields of 2 to {LARGEST_FIELD:,}")
     with single_threaded():
         found = _compared(fit)
-    if not derived:
-        return found
-    message = (
-        f"Your own {', '.join(derived)} has no independent reference: its twin is derived from its "
-        "declaration, so these checks test only the sampler."
-    )
-    return replace(
-        found, checks=[*found.checks, Check("own_reference", False, np.nan, np.nan, message, advice=True)]
-    )
+    if derived:
+        message = (
+            f"Your own {', '.join(derived)} has no independent reference: its twin is derived from its "
+            "declaration, so these checks test only the sampler."
+        )
+        found.checks.append(Check("own_reference", False, np.nan, np.nan, message, advice=True))
+    return found
 
 
 def _compared(fit: Fit) -> Agreement:
-    if not (fit.approximate or _is_exact(fit)):
-        return by_identities(fit, EXACT_TOLERANCE, _REPORT_IT)
+    if not fit.approximate:
+        return _by_filter(fit, exact=True) if _is_exact(fit) else by_identities(fit, _SAMPLED)
     # A fit saved at version 1 kept no parameters with its histories.
-    paired = fit.approximate and set(fit.specification.learned) <= set(fit.idata["paths"].data_vars)
+    paired = fit.specification.learned.keys() <= fit.stored["paths"].variables.keys()
     # The filter would take counted rows and clusters only roughly.
     if paired and (fit.games.counts is not None or fit.specification.cluster):
-        return by_identities(fit, _APPROXIMATE_TOLERANCE, _USE_MCMC)
-    found = _by_filter(fit)
-    return (
-        by_identities(fit, _APPROXIMATE_TOLERANCE, _USE_MCMC)
-        if paired and not passed(found.checks)
-        else found
-    )
+        return by_identities(fit, _APPROXIMATE)
+    found = _by_filter(fit, exact=False)
+    return by_identities(fit, _APPROXIMATE) if paired and not passed(found.checks) else found
 
 
-def _by_filter(fit: Fit) -> Agreement:
+def _by_filter(fit: Fit, exact: bool) -> Agreement:
     """Each draw is standardised by the filter at that draw's parameters, and should then be Normal(0, 1)."""
-    filter_, exact = (
-        Filter.of(in_standard_order(in_pieces(fit.games)), fit.specification),
-        _is_exact(fit),
-    )
+    filter_ = Filter.of(in_standard_order(in_pieces(fit.games)), fit.specification)
     centres, cell = _parameter_cells(fit, filter_)
     runs = [filter_.run(values_at(fit.specification, centre), joint=True) for centre in centres]
     players, everyone = runs[0].tracked, len(fit.games.players)
@@ -120,24 +104,9 @@ def _by_filter(fit: Fit) -> Agreement:
     if not exact:
         draws, means = draws - draws.mean(axis=1, keepdims=True), means - means.mean(axis=1, keepdims=True)
         variances += [run.covariance.mean() - 2 * run.covariance.mean(axis=1) for run in runs]
-    scores, names = (
-        (draws - means[cell]) / np.sqrt(variances[cell]),
-        [fit.games.players[player] for player in players],
-    )
-    table = pd.DataFrame(
-        {
-            "player": names,
-            "posterior": draws.mean(axis=0),
-            "posterior_sd": draws.std(axis=0),
-            "reference": means[cell].mean(axis=0),
-            "reference_sd": np.sqrt(variances[cell].mean(axis=0) + means[cell].var(axis=0)),
-            "gap": scores.mean(axis=0),
-        }
-    )
+    scores = (draws - means[cell]) / np.sqrt(variances[cell])
     # Laplace's draws come in mirrored pairs, so their mean is exact and only half of them tell of the sd.
-    chains, doubling = (
-        (0, np.sqrt(2)) if fit.approximate else (int(fit.idata["posterior"].sizes["chain"]), 1.0)
-    )
+    chains, doubling = (0, np.sqrt(2)) if fit.approximate else (fit.chains, 1.0)
     influence = doubling * (scores - scores.mean(axis=0)) ** 2 / scores.var(axis=0) / 2
     gaps = Gaps(
         scores.mean(axis=0),
@@ -146,8 +115,10 @@ def _by_filter(fit: Fit) -> Agreement:
         standard_errors(influence, chains),
         float(standard_errors(influence.mean(axis=1, keepdims=True), chains)[0]),
     )
-    standard = (Tolerance(0, 0, 0, 0), _REPORT_IT) if exact else (_APPROXIMATE_TOLERANCE, _USE_MCMC)
-    return Agreement(exact, table, verdicts(names, everyone, gaps, *standard))
+    names = [fit.games.players[player] for player in players]
+    sds = np.sqrt(variances[cell].mean(axis=0) + means[cell].var(axis=0))
+    table = by_player(names, draws, means[cell].mean(axis=0), sds, gaps)
+    return Agreement(exact, table, verdicts(names, everyone, gaps, _EXACT if exact else _APPROXIMATE))
 
 
 def _unchecked(reason: str) -> Agreement:
@@ -159,5 +130,5 @@ def against_results(fit: Fit) -> list[Check]:
     """A model of scores can be sampled rightly and still be the wrong model."""
     if not fit.specification.has_its_code or (lead := lead_of_results(fit.games, fit.specification)) is None:
         return []
-    ok, good = lead.size <= lead.limit, "It forecasts no worse than a model of results alone."
-    return [Check("against_results", ok, lead.size, lead.limit, good if ok else lead.warning(fit.model))]
+    good = "It forecasts no worse than a model of results alone."
+    return [at_most("against_results", lead.size, lead.limit, good, lead.warning(fit.model))]

@@ -11,9 +11,9 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 
+from foosrank_pp.games import groups
 from foosrank_pp.games.logs import Games
 from foosrank_pp.results.checks.adequacy import contests
 from foosrank_pp.results.fit import Fit
@@ -61,9 +61,8 @@ def _pairs(fit: Fit) -> _Pairs:
     of_b, starts = take_rows(log.side_starts, log.side_of_member[of_a] + 1)
     a, b, game = log.members[of_a.repeat(np.diff(starts))], log.members[of_b], log.game_of_member[of_b]
     chances = by_draw.mean(axis=0).T[game]
-    figures = np.column_stack(
-        [(1 + np.sign(b - a) * result[game]) / 2, np.where((a < b)[:, None], chances, chances[:, ::-1])]
-    )
+    lower_scored = (1 + np.sign(b - a) * result[game]) / 2
+    figures = np.column_stack([lower_scored, np.where((a < b)[:, None], chances, chances[:, ::-1])])
     pair, keys = pd.factorize(np.minimum(a, b) * len(log.players) + np.maximum(a, b))
     weight = log.repeats[game]
     if cluster := fit.specification.cluster:
@@ -98,7 +97,7 @@ def strongest_circle(fit: Fit) -> Circle | None:
     )
     if last == len(order):
         return Circle((), (), 1.0)
-    graph = sparse.csr_array((np.ones(last), (winners[:last], losers[:last])), shape=(size, size))
+    graph = groups.arrows(winners[:last], losers[:last], size)
     _, before = shortest_path(graph, indices=losers[last], return_predecessors=True)
     ring = [int(winners[last])]
     while ring[0] != losers[last]:

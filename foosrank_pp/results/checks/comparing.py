@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from foosrank_pp.results.checks.verdict import Check
+from foosrank_pp.results.checks.verdict import Check, at_most
 from foosrank_pp.support.arrays import Floats
 
 _FALSE_ALARM = 1e-4
@@ -16,8 +16,7 @@ _FALSE_ALARM = 1e-4
 @dataclass(frozen=True, eq=False)
 class Agreement:
     exact: bool
-    """Whether the reference gives the ratings themselves. If not, they are measured from the league's
-    mean."""
+    """Whether the reference gives the ratings themselves, and not measured from the league's mean."""
     table: pd.DataFrame
     """By player: posterior, posterior_sd, reference, reference_sd, and gap in sds."""
     checks: list[Check]
@@ -30,6 +29,7 @@ class Tolerance(NamedTuple):
     typical_gap: float
     worst_log_ratio: float
     typical_log_ratio: float
+    remedy: str
 
 
 class Gaps(NamedTuple):
@@ -43,8 +43,7 @@ class Gaps(NamedTuple):
 
 
 def standard_errors(columns: Floats, chains: int) -> Floats:
-    """Of each column's mean, where the rows are chains one after another; 0 chains means independent
-    draws."""
+    """Of each column's mean. The rows are chains one after another, or with 0 chains independent draws."""
     if chains == 0 or len(columns) < 8 * chains:
         return np.asarray(columns.std(axis=0) / np.sqrt(len(columns)))
     from arviz_stats.base import array_stats
@@ -57,56 +56,43 @@ def errors_allowed(tests: int) -> float:
     return float(-ndtri(_FALSE_ALARM / 4 / tests))
 
 
-def verdicts(names: list[str], everyone: int, gaps: Gaps, tolerance: Tolerance, remedy: str) -> list[Check]:
+def by_player(names: list[str], draws: Floats, mean: Floats, sd: Floats, gaps: Gaps) -> pd.DataFrame:
+    posterior = {"player": names, "posterior": draws.mean(axis=0), "posterior_sd": draws.std(axis=0)}
+    return pd.DataFrame(posterior | {"reference": mean, "reference_sd": sd, "gap": gaps.mean})
+
+
+def verdicts(names: list[str], everyone: int, gaps: Gaps, tolerance: Tolerance) -> list[Check]:
     whom = "Every" if len(names) == everyone else f"Among the {len(names):,} players compared, every"
-
-    def worst(name: str, what: str, figures: Floats, allowed: float, errors: Floats, unit: str) -> Check:
-        limits = allowed + errors_allowed(len(names)) * errors
-        at = int(np.argmax(np.abs(figures) / limits))
-        figure, limit = abs(float(figures[at])), float(limits[at])
-        good = (
-            f"{whom} {what} matches the reference within "
-            f"{'tolerance' if allowed else 'Monte Carlo error, as theory requires'}."
-        )
-        bad = f"{names[at]}'s {what} is {unit.format(figure)} from the reference's. {remedy}"
-        return Check(name, figure <= limit, figure, limit, good if figure <= limit else bad)
-
-    def typical(name: str, figure: float, limit: float, message: str) -> Check:
-        return Check(
-            name, figure <= limit, figure, limit, message if figure <= limit else f"{message} {remedy}"
-        )
-
-    checks = [
-        worst("reference_mean", "rating", gaps.mean, tolerance.worst_gap, gaps.mean_error, "{:.2f} sd"),
-        worst(
+    within = "tolerance" if tolerance.worst_gap else "Monte Carlo error, as theory requires"
+    checks = []
+    for name, what, unit, figures, errors, allowed in (
+        ("reference_mean", "rating", "{:.2f} sd", gaps.mean, gaps.mean_error, tolerance.worst_gap),
+        (
             "reference_sd",
             "uncertainty",
-            gaps.log_ratio,
-            tolerance.worst_log_ratio,
-            gaps.ratio_error,
             "{:.0%}",
+            gaps.log_ratio,
+            gaps.ratio_error,
+            tolerance.worst_log_ratio,
         ),
-    ]
-    if not any(tolerance):
+    ):
+        limits = allowed + errors_allowed(len(names)) * errors
+        at = int(np.argmax(np.abs(figures) / limits))
+        figure, good = abs(float(figures[at])), f"{whom} {what} matches the reference within {within}."
+        bad = f"{names[at]}'s {what} is {unit.format(figure)} from the reference's. {tolerance.remedy}"
+        checks.append(at_most(name, figure, float(limits[at]), good, bad))
+    if not tolerance.worst_gap:
         return checks
+
+    def typical(name: str, figure: float, limit: float, message: str) -> None:
+        checks.append(at_most(name, figure, limit, message, f"{message} {tolerance.remedy}"))
+
     gap, error = (float(np.sqrt(np.mean(np.square(column)))) for column in (gaps.mean, gaps.mean_error))
-    ratio = float(gaps.log_ratio.mean())
-    wording = (
-        f"Intervals are typically {abs(np.expm1(ratio)):.1%} {'wider' if ratio > 0 else 'narrower'} "
-        "than the reference's."
+    message = f"Ratings typically lie {gap:.2f} sd from the reference's."
+    typical("reference_typical", gap, tolerance.typical_gap + 2 * error, message)
+    ratio, limit = float(gaps.log_ratio.mean()), tolerance.typical_log_ratio + 3.5 * gaps.typical_ratio_error
+    width = f"{abs(np.expm1(ratio)):.1%} {'wider' if ratio > 0 else 'narrower'}"
+    typical(
+        "reference_typical_sd", abs(ratio), limit, f"Intervals are typically {width} than the reference's."
     )
-    return [
-        *checks,
-        typical(
-            "reference_typical",
-            gap,
-            tolerance.typical_gap + 2 * error,
-            f"Ratings typically lie {gap:.2f} sd from the reference's.",
-        ),
-        typical(
-            "reference_typical_sd",
-            abs(ratio),
-            tolerance.typical_log_ratio + 3.5 * gaps.typical_ratio_error,
-            wording,
-        ),
-    ]
+    return checks

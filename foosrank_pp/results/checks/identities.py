@@ -14,20 +14,13 @@ from foosrank_pp.inference.laplace.newton import Smoother
 from foosrank_pp.inference.laplace.unknowns import Unknowns
 from foosrank_pp.inference.work import arranged
 from foosrank_pp.model.design import Design
-from foosrank_pp.results.checks.comparing import (
-    Agreement,
-    Gaps,
-    Tolerance,
-    errors_allowed,
-    standard_errors,
-    verdicts,
-)
-from foosrank_pp.results.checks.verdict import Check
+from foosrank_pp.results.checks import comparing
+from foosrank_pp.results.checks.comparing import Agreement, Gaps, Tolerance, standard_errors
+from foosrank_pp.results.checks.verdict import Check, at_most
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.support.arrays import Floats, Integers
 
-# The identities are exact. This much is left for standard errors that long tails make too small.
-EXACT_TOLERANCE, _PRIOR_TOLERANCE = Tolerance(0.1, 0.05, 0.08, 0.03), 0.25
+_PRIOR_TOLERANCE = 0.25
 # In unknowns and rows: all draws together, and all directions together.
 _DRAW_BUDGET, _DIRECTION_BUDGET = 2e7, 3e6
 _FEWEST_DRAWS, _FEWEST_PLAYERS, _AT_ONCE = 400, 32, 16
@@ -42,10 +35,8 @@ def _players(fit: Fit, count: int) -> Integers:
 def _directions(fit: Fit, unknowns: Unknowns, players: Integers) -> tuple[Floats, Floats, Floats]:
     """For each player v and v·∇r; for each parameter, how the nodes follow it if it is an effect."""
     specification, current = fit.specification, unknowns.design.skill.current
-    smoother = Smoother(
-        unknowns,
-        specification.fixed | {name: float(np.median(fit.draws(name))) for name in specification.learned},
-    )
+    medians = {name: float(np.median(fit.draws(name))) for name in specification.learned}
+    smoother = Smoother(unknowns, specification.fixed | medians)
     at, ratings = smoother.mode(), np.zeros((unknowns.size, len(players)))
     for chain, index in zip(unknowns.design.chains, unknowns.index, strict=True):
         if chain.term.predictor == "skill":
@@ -55,37 +46,28 @@ def _directions(fit: Fit, unknowns: Unknowns, players: Integers) -> tuple[Floats
         if (column := unknowns.predictors.column_of.get(name)) is not None and prior.is_normal:
             pushes[:, number] = -prior.width * (unknowns.transposed @ (at.expansion.curvature @ column))
     columns = np.hstack([ratings, pushes])
-    solved = np.hstack(
-        [
-            smoother.solve(at, columns[:, first : first + _AT_ONCE], 0.001)
-            for first in range(0, columns.shape[1], _AT_ONCE)
-        ]
-    )
-    return (
-        solved[:, : len(players)],
-        (ratings * solved[:, : len(players)]).sum(axis=0),
-        solved[:, len(players) :],
-    )
+    batches = np.hsplit(columns, range(_AT_ONCE, columns.shape[1], _AT_ONCE))
+    solved = np.hstack([smoother.solve(at, batch, 0.001) for batch in batches])
+    directions, following = np.hsplit(solved, [len(players)])
+    return directions, (ratings * directions).sum(axis=0), following
 
 
 def _prior_check(fit: Fit, centred: Floats, non_centred: Floats, chains: int, remedy: str) -> Check:
     # The two slopes differ by a term of mean 0, so the steadiest blend of them will do.
     apart = centred - non_centred
     apart_from_mean = apart - apart.mean(axis=0)
-    slopes = non_centred - apart * (apart_from_mean * non_centred).sum(axis=0) / np.maximum(
-        (apart_from_mean**2).sum(axis=0), 1e-12
-    )
+    blend = (apart_from_mean * non_centred).sum(axis=0) / np.maximum((apart_from_mean**2).sum(axis=0), 1e-12)
+    slopes = non_centred - apart * blend
     shifts = np.abs(slopes.mean(axis=0))
-    limits = _PRIOR_TOLERANCE + errors_allowed(len(shifts)) * standard_errors(slopes, chains)
+    limits = _PRIOR_TOLERANCE + comparing.errors_allowed(len(shifts)) * standard_errors(slopes, chains)
     at = int(np.argmax(shifts / limits))
     name, prior = list(fit.specification.learned.items())[at]
     good = "Every learned parameter was drawn under its stated prior, as far as these draws can show."
     bad = f"The draws of {name} are those of a prior {shifts[at]:.1f} sd from the stated {prior}. {remedy}"
-    ok = bool(shifts[at] <= limits[at])
-    return Check("reference_priors", ok, float(shifts[at]), float(limits[at]), good if ok else bad)
+    return at_most("reference_priors", float(shifts[at]), float(limits[at]), good, bad)
 
 
-def by_identities(fit: Fit, tolerance: Tolerance, remedy: str) -> Agreement:
+def by_identities(fit: Fit, tolerance: Tolerance) -> Agreement:
     unknowns = Unknowns(Design(arranged(fit.games, fit.specification), fit.specification))
     cost, all_chains = unknowns.size + unknowns.matrix.shape[0], fit.chains
     players = _players(fit, max(_FEWEST_PLAYERS, int(_DIRECTION_BUDGET / cost)))
@@ -111,14 +93,10 @@ def by_identities(fit: Fit, tolerance: Tolerance, remedy: str) -> Agreement:
     reference, reference_sd = (paired + slopes).mean(axis=0), np.sqrt(paired_squares.mean(axis=0) / ratios)
 
     def errors(of_shown: Floats, of_reference: Floats) -> Floats:
-        if fit.approximate:
-            # Its draws are independent, but come in mirrored pairs.
-            return np.asarray(
-                np.sqrt(2) * np.hypot(standard_errors(of_shown, 0), standard_errors(of_reference, 0))
-            )
-        return np.asarray(
-            np.hypot(standard_errors(of_shown, all_chains), standard_errors(of_reference, chains))
-        )
+        # Laplace's draws are independent, but come in mirrored pairs.
+        shown_in, reference_in, doubling = (0, 0, np.sqrt(2)) if fit.approximate else (all_chains, chains, 1)
+        both = standard_errors(of_shown, shown_in), standard_errors(of_reference, reference_in)
+        return np.asarray(doubling * np.hypot(*both))
 
     # What each draw adds to the two log sds.
     influences = (
@@ -133,13 +111,7 @@ def by_identities(fit: Fit, tolerance: Tolerance, remedy: str) -> Agreement:
         float(errors(*(influence.mean(axis=1, keepdims=True) for influence in influences))[0]),
     )
     names = [fit.games.players[player] for player in players]
-    columns = {
-        "posterior": shown.mean(axis=0),
-        "posterior_sd": shown.std(axis=0),
-        "reference": reference,
-        "reference_sd": reference_sd,
-    }
-    checks = verdicts(names, len(fit.games.players), gaps, tolerance, remedy)
+    checks = comparing.verdicts(names, len(fit.games.players), gaps, tolerance)
     if fit.specification.learned and not fit.approximate:
-        checks.append(_prior_check(fit, by_parameter[0], by_parameter[1], chains, remedy))
-    return Agreement(False, pd.DataFrame({"player": names, **columns, "gap": gaps.mean}), checks)
+        checks.append(_prior_check(fit, by_parameter[0], by_parameter[1], chains, tolerance.remedy))
+    return Agreement(False, comparing.by_player(names, shown, reference, reference_sd, gaps), checks)

@@ -1,6 +1,5 @@
 """Does the model play the way the league does? These checks are advice: no model is exactly right."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,7 +14,7 @@ from foosrank_pp.model.design import Design
 from foosrank_pp.model.simulation import replay
 from foosrank_pp.results.checks.circles import strongest_circle
 from foosrank_pp.results.checks.reliability import forecast_bands
-from foosrank_pp.results.checks.verdict import Check
+from foosrank_pp.results.checks.verdict import Check, at_least
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.results.leaderboard import TAILS
 from foosrank_pp.support.arrays import Floats, row_of_item, take_rows
@@ -48,27 +47,19 @@ def _losers_scores(games: Log) -> Floats:
     return np.minimum(games.score_a, games.score_b)
 
 
-def _favourite_beaten(log: Log, strength: Floats) -> int:
-    assert isinstance(log, Placings)
-    favourites = np.lexsort((-strength, row_of_item(log.event_starts)))[log.event_starts[:-1]]
-    return int(
-        np.count_nonzero(log.places[favourites] > np.minimum.reduceat(log.places, log.event_starts[:-1]))
-    )
-
-
-def _counters(fit: Fit) -> dict[str, Callable[..., int]]:
-    if not isinstance(fit.games, Games):
-        return {"upsets": _favourite_beaten}
-    counters: dict[str, Callable[..., int]] = {
-        "upsets": lambda games, lead: int(np.sum(games.result * lead < 0))
-    }
+def _events(fit: Fit, log: Log, strength: Floats) -> dict[str, Any]:
+    """How often each kind of event that is checked occurs in the log, or in a replay of it."""
+    if isinstance(log, Placings):
+        starts = log.event_starts[:-1]
+        favourites = np.lexsort((-strength, row_of_item(log.event_starts)))[starts]
+        return {"upsets": np.sum(log.places[favourites] > np.minimum.reduceat(log.places, starts))}
+    assert isinstance(log, Games)
+    events = {"upsets": np.sum(log.result * strength < 0)}
     if fit.specification.outcome.observes == "score":
-        counters["shut-outs"] = lambda games, _: int(
-            np.sum((_losers_scores(games) == 0) & (games.result != 0))
-        )
-    if fit.specification.outcome.has_total or (fit.games.result == 0).any():
-        counters["draws"] = lambda games, _: int(np.sum(games.result == 0))
-    return counters
+        events["shut-outs"] = np.sum((_losers_scores(log) == 0) & (log.result != 0))
+    if fit.specification.outcome.has_total or (fit.design.games.result == 0).any():
+        events["draws"] = np.sum(log.result == 0)
+    return events
 
 
 def _summary(observed: Any, replayed: Floats) -> dict[str, Floats]:
@@ -77,28 +68,21 @@ def _summary(observed: Any, replayed: Floats) -> dict[str, Floats]:
 
 
 def _advice(name: str, p: float, good: str, bad: str) -> Check:
-    return Check(
-        name, bool(p >= SURPRISING), float(p), SURPRISING, good if p >= SURPRISING else bad, advice=True
-    )
+    return at_least(name, float(p), SURPRISING, good, bad, advice=True)
 
 
 def _count_check(event: str, row: "pd.Series[float]") -> Check:
     expected = " to ".join(dict.fromkeys(f"{row[end]:,.0f}" for end in ("low", "high")))
     seen = f"{counted(round(row['observed']), event.removesuffix('s'))}, where the model expects {expected}"
     lean = "under" if row["observed"] > row["expected"] else "over"
-    return _advice(
-        event.replace("-", "_"),
-        row["p"],
-        f"The log has {seen}.",
-        f"The log has {seen}: its forecasts {lean}state them.",
-    )
+    bad = f"The log has {seen}: its forecasts {lean}state them."
+    return _advice(event.replace("-", "_"), row["p"], f"The log has {seen}.", bad)
 
 
-def _losers(games: Log, replays: list[Floats]) -> tuple[pd.DataFrame, Check]:
-    top = int(np.quantile(_losers_scores(games), 0.999)) + 1
+def _losers(scores: Floats, replays: list[Floats]) -> tuple[pd.DataFrame, Check]:
+    top = int(np.quantile(scores, 0.999)) + 1
     observed, *rest = (
-        np.bincount(np.minimum(s, top).astype(int), minlength=top + 1)
-        for s in (_losers_scores(games), *replays)
+        np.bincount(np.minimum(s, top).astype(int), minlength=top + 1) for s in (scores, *replays)
     )
     table = pd.DataFrame({"score": np.arange(top + 1)} | _summary(observed, np.array(rest)))
     expected = table["expected"].to_numpy()
@@ -108,20 +92,14 @@ def _losers(games: Log, replays: list[Floats]) -> tuple[pd.DataFrame, Check]:
         f"Losers scored {odd['score']:.0f} in {odd['observed']:,.0f} games, where the model expects "
         f"{odd['expected']:,.0f}. Trust its chances of winning more than its chances of exact scores."
     )
-    check = _advice(
-        "losers_scores",
-        np.mean(distances >= distances[0]),
-        "Losers' scores are spread as the model expects.",
-        bad,
-    )
+    good = "Losers' scores are spread as the model expects."
+    check = _advice("losers_scores", np.mean(distances >= distances[0]), good, bad)
     return table[(table["observed"] > 0) | (table["expected"] > 0)], check
 
 
 def _day_ahead(fit: Fit, games: Games) -> tuple[pd.DataFrame, pd.DataFrame, list[Check]]:
-    values = fit.specification.fixed | {
-        name: float(fit.draws(name).mean()) for name in fit.specification.learned
-    }
-    chances = Filter.of(games, fit.specification).forecasts(values)
+    means = {name: float(fit.draws(name).mean()) for name in fit.specification.learned}
+    chances = Filter.of(games, fit.specification).forecasts(fit.specification.fixed | means)
     columns = dict(zip(("p_a", "p_draw", "p_b"), chances, strict=True))
     forecasts = games.to_frame().assign(**columns, p_result=chances[1 - games.result, np.arange(len(games))])
     bands = forecast_bands(chances, games.result)
@@ -150,36 +128,32 @@ def _circles(fit: Fit) -> list[Check]:
 
 def predictive(fit: Fit) -> Predictive:
     """Replay the league's fixtures under posterior draws, and set the replays beside the log."""
-    specification, counters, rng = fit.specification, _counters(fit), np.random.default_rng(fit.seed)
+    specification, rng = fit.specification, np.random.default_rng(fit.seed)
     most = _MOST_VOTES_REPLAYED if is_votes(fit.games) else _MOST_GAMES_REPLAYED
     if fit.games.total_games > most or not specification.has_its_code:
         nothing = pd.DataFrame()
         return Predictive(nothing, nothing, nothing, nothing, _circles(fit))
     entries = np.repeat(np.arange(len(fit.games)), 1 if fit.games.counts is None else fit.games.counts)
     log = replace(fit.games.select(entries), counts=None)
-    rows, design = (
-        entries if isinstance(log, Games) else take_rows(fit.games.game_starts, entries)[0],
-        Design(log, specification),
-    )
-    scored = (
-        isinstance(log, Games)
-        and specification.outcome.observes == "score"
-        and _losers_scores(log).max() < _MOST_SCORES
-    )
+    rows = entries if isinstance(log, Games) else take_rows(fit.games.game_starts, entries)[0]
+    design, has_scores = Design(log, specification), specification.outcome.observes == "score"
+    scored = has_scores and isinstance(log, Games) and _losers_scores(log).max() < _MOST_SCORES
     observed, replayed, losers_replayed = [], [], []
     for draw in fit.replayed(int(np.clip(_MOST_GAMES_REPLAYED // len(log), 40, _REPLICATES))):
         strength = draw.difference[rows]
         other = replay(design, strength, None if draw.total is None else draw.total[rows], draw.values, rng)
-        observed.append([count(log, strength) for count in counters.values()])
-        replayed.append([count(other, strength) for count in counters.values()])
+        observed.append(_events(fit, log, strength))
+        replayed.append(_events(fit, other, strength))
         losers_replayed += [_losers_scores(other).astype(np.float32)] if scored else []
-    seen, again = np.array(observed), np.array(replayed)
+    seen, again = pd.DataFrame(observed).to_numpy(), pd.DataFrame(replayed).to_numpy()
     p = np.minimum(2 * np.minimum((again >= seen).mean(axis=0), (again <= seen).mean(axis=0)), 1)
-    counts = pd.DataFrame(_summary(seen.mean(axis=0), again) | {"p": p}, pd.Index(counters, name="event"))
+    counts = pd.DataFrame(
+        _summary(seen.mean(axis=0), again) | {"p": p}, pd.Index(list(observed[0]), name="event")
+    )
     checks = [_count_check(str(event), row) for event, row in counts.iterrows()]
     losers = forecasts = bands = pd.DataFrame()
     if scored:
-        losers, check = _losers(log, losers_replayed)
+        losers, check = _losers(_losers_scores(log), losers_replayed)
         checks.append(check)
     if isinstance(log, Games) and not specification.own_terms:
         forecasts, bands, reliability = _day_ahead(fit, log)

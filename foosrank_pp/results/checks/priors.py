@@ -4,7 +4,7 @@ import numpy as np
 
 from foosrank_pp.model.parameters import Values
 from foosrank_pp.model.specification import Specification
-from foosrank_pp.results.checks.verdict import Check
+from foosrank_pp.results.checks.verdict import Check, at_most
 
 _FAR_OUT = 4.0
 
@@ -18,12 +18,10 @@ def within_priors(specification: Specification, values: Values) -> list[Check]:
     if not scores:
         return []
     name = max(scores, key=scores.__getitem__)
-    ok, prior = scores[name] <= _FAR_OUT, specification.learned[name]
+    prior = specification.learned[name]
     bad = (
         f"{name} has run to {np.median(values[name]):.4g}, far outside its prior of {prior}, so the model "
         "misdescribes these games. Look for a slip in the log or, if that value is right, give a wider one "
         "in `priors`."
     )
-    return [
-        Check("within_priors", ok, scores[name], _FAR_OUT, "No parameter has left its prior." if ok else bad)
-    ]
+    return [at_most("within_priors", scores[name], _FAR_OUT, "No parameter has left its prior.", bad)]

@@ -5,7 +5,7 @@ import pandas as pd
 
 from foosrank_pp.support.arrays import Floats, Integers
 
-_EDGES = np.array([0.6, 0.7, 0.8, 0.9])
+EDGES = (0.6, 0.7, 0.8, 0.9)
 _BANDS = ("up to 60%", "60-70%", "70-80%", "80-90%", "over 90%")
 
 
@@ -15,10 +15,9 @@ def forecast_bands(chances: Floats, results: Integers) -> pd.DataFrame:
     chance, picked = np.maximum(chances[0], chances[2]), favourite != 0
     games = pd.DataFrame(
         {"forecast": chance, "observed": results == favourite, "noise": chance * (1 - chance)}
-    )[picked]
-    grouped = games.groupby(np.searchsorted(_EDGES, chance[picked]))
-    table: pd.DataFrame = grouped.mean().assign(games=grouped.size())
-    table = table.assign(
-        band=[_BANDS[band] for band in table.index], se=np.sqrt(table["noise"] / table["games"])
     )
+    grouped = games[picked].groupby(np.searchsorted(EDGES, chance[picked]))
+    table: pd.DataFrame = grouped.mean().assign(games=grouped.size())
+    table["band"] = [_BANDS[band] for band in table.index]
+    table["se"] = np.sqrt(table["noise"] / table["games"])
     return table[["band", "games", "forecast", "observed", "se"]].reset_index(drop=True)

@@ -3,9 +3,8 @@
 import warnings
 
 import numpy as np
-import xarray as xr
 
-from foosrank_pp.results.checks.verdict import Check
+from foosrank_pp.results.checks.verdict import Check, at_most
 from foosrank_pp.results.fit import Fit
 
 LIMIT = 0.05
@@ -19,37 +18,25 @@ def prior_sensitivity(fit: Fit) -> list[Check]:
     learned = fit.specification.learned
     if not learned or fit.approximate:
         return []
+    import xarray as xr
     from arviz_stats import psense
 
+    from foosrank_pp.results.trees import log_prior
+
     posterior = fit.idata["posterior"].to_dataset()
-    densities = {name: xr.apply_ufunc(prior.log_density, posterior[name]) for name, prior in learned.items()}
-    best = np.argsort(-fit.draws("rating").mean(axis=0))[:_PLAYERS]
-    leaders = (posterior["rating"] - posterior["rating"].mean("player")).isel(player=best)
+    leaders = posterior["relative"].isel(player=np.argsort(-fit.draws("rating").mean(axis=0))[:_PLAYERS])
     groups = {
         "posterior": posterior[list(learned)].assign(leaders=leaders),
-        "log_prior": xr.Dataset(densities),
+        "log_prior": log_prior(posterior, learned),
     }
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # ArviZ's own use of xarray
         found = psense(xr.DataTree.from_dict(groups), group="prior")
     name = max(learned, key=lambda parameter: float(found[parameter]))
-    setting, board = float(found[name]), float(found["leaders"].max())
+    from_games = "The learned settings come from the games, not the priors."
     leaning = f"The estimate of {name} would shift somewhat under another prior than {learned[name]}."
+    steady = "The leaders' ratings hardly depend on the priors."
     unsteady = "The leaders' ratings would move with another prior. More games would settle them."
     return [
-        Check(
-            "prior_settings",
-            setting <= LIMIT,
-            setting,
-            LIMIT,
-            leaning if setting > LIMIT else "The learned settings come from the games, not the priors.",
-            advice=True,
-        ),
-        Check(
-            "prior_ratings",
-            board <= LIMIT,
-            board,
-            LIMIT,
-            unsteady if board > LIMIT else "The leaders' ratings hardly depend on the priors.",
-            advice=True,
-        ),
+        at_most("prior_settings", float(found[name]), LIMIT, from_games, leaning, advice=True),
+        at_most("prior_ratings", float(found["leaders"].max()), LIMIT, steady, unsteady, advice=True),
     ]

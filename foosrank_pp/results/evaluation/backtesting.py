@@ -1,26 +1,30 @@
 """Day-ahead forecasts of a log's last games, with every choice made on the games before them."""
 
 import datetime
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from foosrank_pp.games.logs import Games, Log, Placings
+from foosrank_pp.inference.mcmc.options import fresh_seed
+from foosrank_pp.inference.options import Engine
 from foosrank_pp.model.inputs import with_counts, without_wild_values
-from foosrank_pp.model.model import Model
+from foosrank_pp.model.model import Model, as_model
+from foosrank_pp.model.settings import takes_settings
 from foosrank_pp.model.specification import Specification
 from foosrank_pp.results.checks.reliability import forecast_bands
-from foosrank_pp.results.engines import Engine
 from foosrank_pp.results.evaluation import day_ahead
 from foosrank_pp.results.evaluation.baselines import BASELINES
-from foosrank_pp.results.evaluation.day_ahead import Run, specification_for
+from foosrank_pp.results.evaluation.day_ahead import Forecasts, specification_for
 from foosrank_pp.results.evaluation.outside import outside_chances
 from foosrank_pp.results.evaluation.refits import against_refits
 from foosrank_pp.results.evaluation.split import Split
-from foosrank_pp.results.evaluation.variants import suitable, variant
+from foosrank_pp.results.evaluation.variants import Candidates, by_label, suitable
+from foosrank_pp.results.questions import Source, as_log
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError, counted
 from foosrank_pp.support.execution import Workers
@@ -58,15 +62,13 @@ class Backtest:
         )
 
 
-def _forecast(task: tuple[Split[Any], str, Specification]) -> Run:
-    split, label, specification = task
+def _forecast(split: Split[Any], home: bool, model: Specification | str) -> Forecasts:
+    """Of a model, or of a baseline by its name."""
     with single_threaded():
-        if label not in BASELINES:
-            return day_ahead.forecast(split, specification)
-        chances, values = BASELINES[label].tuned_forecasts(
-            split, "side" in specification.parameters and specification.side_known
-        )
-    return Run(day_ahead.scored(split, chances[:, split.cut :]), values)
+        if not isinstance(model, str):
+            return day_ahead.forecast(split, model)
+        chances, values = BASELINES[model].tuned_forecasts(split, home)
+    return Forecasts(day_ahead.scored(split, chances[:, split.cut :]), values)
 
 
 def _clustered_se(values: Floats, days: Integers) -> float:
@@ -84,27 +86,21 @@ def _shared_log(log: Log, models: Sequence[Model]) -> Log:
         )
     log = without_wild_values(log, *models)
     log = with_counts(log, models[0].count) if models[0].count else log
-    return (
-        log.finishers_only() if isinstance(log, Placings) and models[0].non_finishers == "omit" else log
-    ).expanded()
+    omitted = models[0].non_finishers == "omit"
+    return (log.finishers_only() if isinstance(log, Placings) and omitted else log).expanded()
 
 
-def _table(runs: Mapping[str, Run], standard: str, days: Integers) -> pd.DataFrame:
+def _table(runs: Mapping[str, Forecasts], standard: str, days: Integers) -> pd.DataFrame:
     """A forecaster that skips some games is scored, and paired, on the rest."""
     rows = []
     for label, run in runs.items():
-        covered = run.games["log_loss"].notna().to_numpy()
-        games, extra = run.games[covered], (run.games["log_loss"] - runs[standard].games["log_loss"])[covered]
-        rows.append(
-            {
-                "model": label,
-                "log_loss": games["log_loss"].mean(),
-                "se": _clustered_se(games["log_loss"].to_numpy(), days[covered]),
-            }
-            | {name: games[name].mean() for name in ("brier", "accuracy")}
-            | {"vs_default": extra.mean(), "paired_se": _clustered_se(extra.to_numpy(), days[covered])}
-            | ({"score_log_loss": games["score_log_loss"].mean()} if "score_log_loss" in games else {})
-        )
+        games = run.games.dropna(subset="log_loss")
+        loss, on = games["log_loss"].to_numpy(), days[games.index]
+        extra = loss - runs[standard].games["log_loss"].to_numpy()[games.index]
+        row = {"model": label, "log_loss": loss.mean(), "se": _clustered_se(loss, on)}
+        row |= {name: games[name].mean() for name in ("brier", "accuracy")}
+        row |= {"vs_default": extra.mean(), "paired_se": _clustered_se(extra, on)}
+        rows.append(row | {name: games[name].mean() for name in games if name == "score_log_loss"})
     return pd.DataFrame(rows).sort_values("log_loss", kind="stable", ignore_index=True)
 
 
@@ -115,79 +111,89 @@ def _bands(games: pd.DataFrame, test: Log) -> pd.DataFrame:
     return forecast_bands(np.array([chance, 1 - chance, 0 * chance]), np.where(games["accuracy"] == 1, 1, 0))
 
 
-def _outside(split: Split[Any], against: Sequence[str], warnings: list[str]) -> dict[str, Run]:
+def _outside(split: Split[Any], against: Iterable[str], warnings: list[str]) -> dict[str, Forecasts]:
     runs = {}
     for given in against:
         if not isinstance(split.games, Games):
             raise InputError("`against` takes forecasts of two-sided games.")
         name, chances = outside_chances(split.test, given)
-        if (skipped := np.count_nonzero(np.isnan(chances[0]))) == len(split.test):
+        if not (covered := ~np.isnan(chances[0])).any():
             raise InputError(f"{name!r} has no forecast of any test game.")
-        warnings += [
-            f"{name} has no forecast of {counted(skipped, 'test game')}, so it is scored on the rest."
-        ] * bool(skipped)
-        covered = ~np.isnan(chances[0])
+        if not covered.all():
+            skipped = counted(np.count_nonzero(~covered), "test game")
+            warnings.append(f"{name} has no forecast of {skipped}, so it is scored on the rest.")
         chances[:, covered] = split.over_outcomes(chances[:, covered])
-        runs[name] = Run(day_ahead.scored(split, chances), {})
+        runs[name] = Forecasts(day_ahead.scored(split, chances), {})
     return runs
 
 
+@takes_settings
 def backtest(
-    log: Log,
-    asked: Sequence[str] | Mapping[str, Model] | None,
-    settings: Model,
-    cut: float | str | datetime.date,
-    against: Sequence[str],
-    refit: Engine | None,
-    workers: Workers,
+    games: Source,
+    models: Candidates[Model] | None = None,
+    *,
+    cut: float | str | datetime.date = 0.7,
+    against: str | Iterable[str] = (),
+    engine: Literal["filter", "mcmc"] = "filter",
+    seed: int | None = None,
+    draws: int | None = None,
+    chains: int | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
     progress: Progress = silent,
+    **settings: Any,
 ) -> Backtest:
-    log = _shared_log(log, list(asked.values()) if isinstance(asked, Mapping) and asked else [settings])
-    split, settings, warnings = Split[Any].of(log, cut), replace(settings, count=None), list(log.warnings)
+    """Score day-ahead forecasts of the games from `cut` on: a date, or the share of games to learn from.
+
+    `models` are names, which may include the baselines "elo", "glicko-classic" and "trueskill", or `Model`s
+    under your own labels. `against` names columns of outside forecasts: one of side A's chance, a stem such
+    as "odds" for odds_home, odds_draw and odds_away, or "NAME=COL,COL,COL". With engine="mcmc", the default
+    model is also refitted before a few test days.
+    """
+    if engine not in ("filter", "mcmc"):
+        raise InputError(f"The backtest's `engine` is filter or mcmc, not {engine!r}.")
+    shared, workers = as_model(None, settings), Workers(jobs, scheduler)
+    asked = {} if models is None else by_label(models, shared, plain=BASELINES)
+    log = _shared_log(
+        as_log(games), [model for model in asked.values() if isinstance(model, Model)] or [shared]
+    )
+    split, shared, warnings = Split[Any].of(log, cut), replace(shared, count=None), list(log.warnings)
     if dropped := len(log) - len(split.games):
         warnings.append(f"Under 2% of games are drawn, so the {counted(dropped, 'draw')} are left out.")
-    two_sided, default = isinstance(log, Games), specification_for(split, settings).model
-    if not isinstance(asked, Mapping):
-        labels = asked or [
-            *dict.fromkeys([default, *suitable(settings, split.early)]),
-            *list(BASELINES) * two_sided,
-        ]
-        asked = {label: variant(label, settings) for label in labels if label not in BASELINES}
-    else:
-        labels = list(asked)
-    models = {label: specification_for(split, replace(model, count=None)) for label, model in asked.items()}
-    if not labels or (refit and not models):
+    two_sided, default = isinstance(log, Games), specification_for(split, shared).model
+    if not asked:
+        usual = [default, *suitable(shared, split.early), *list(BASELINES) * two_sided]
+        asked = by_label(usual, shared, plain=BASELINES)
+    bayesian = {
+        label: specification_for(split, replace(model, count=None))
+        for label, model in asked.items()
+        if not isinstance(model, str)
+    }
+    if engine == "mcmc" and not bayesian:
         raise InputError("The backtest needs a Bayesian model among `models`.")
-    if not two_sided and (refit or len(models) < len(labels)):
+    if not two_sided and (engine == "mcmc" or len(bayesian) < len(asked)):
         raise InputError(
             "For placings, the backtest has neither baselines nor refits. Give only models of placings."
         )
-    # The baselines take no more from the settings than whether there is a home side.
-    plain = specification_for(split, Model("glicko" if two_sided else None, side_effect=settings.side_effect))
-    workers = Workers() if any(model.has_own_code for model in models.values()) else workers
-    tasks = [(split, label if label not in models else "", models.get(label, plain)) for label in labels]
-    outside = _outside(split, against, warnings)
-    runs = dict(
-        zip(
-            labels,
-            workers.map(_forecast, tasks, lambda done: progress("Forecasting", done, len(tasks))),
-            strict=True,
-        )
-    )
-    runs |= {name + " (outside)" * (name in runs): run for name, run in outside.items()}
 
-    test = split.test
+    # The baselines take no more from the settings than whether there is a home side.
+    plain = specification_for(split, Model("glicko" if two_sided else None, side_effect=shared.side_effect))
+    work = partial(_forecast, split, "side" in plain.parameters and plain.side_known)
+    outside = _outside(split, [against] if isinstance(against, str) else against, warnings)
+    # A user's own code stays in this process.
+    workers = Workers() if any(model.has_own_code for model in bayesian.values()) else workers
+    found = workers.map(work, [*(asked | bayesian).values()], progress, "Forecasting")
+    runs, test, refits = dict(zip(asked, found, strict=True)), split.test, None
+    runs |= {name + " (outside)" * (name in runs): run for name, run in outside.items()}
     if len(test) < _FEW_GAMES:
         warnings.append(f"With {counted(len(test), 'test game')}, the scores and their errors say little.")
-    refits = None
-    if refit:
-        first = runs[default if default in models else next(iter(models))]
-        assert first.specification is not None
-        refits = against_refits(
-            split, first.specification, first.games[_CHANCES].to_numpy().T, refit, workers, progress
-        )
+    if engine == "mcmc":
+        seed, cores = fresh_seed() if seed is None else seed, None if workers == Workers() else 1
+        how = Engine(seed=seed, draws=draws, chains=chains, cores=cores)
+        first = runs[default if default in bayesian else next(iter(bayesian))]
+        refits = against_refits(split, first, how, workers, progress)
     return Backtest(
-        table=_table(runs, default if default in labels else labels[0], test.days),
+        table=_table(runs, default if default in asked else next(iter(asked)), test.days),
         default=default,
         test_games=len(test),
         first_day=str(test.days[0].astype("datetime64[D]")),

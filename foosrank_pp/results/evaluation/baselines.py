@@ -26,33 +26,27 @@ _WIDEST_FACTOR = 16
 def _ordered_logit(trace: Trace, values: Values) -> Floats:
     """Glickman's forecast, with a band of draws where there are any."""
     lead = Q * trace.forecast[0] / np.sqrt(1 + 3 * (Q / np.pi) ** 2 * trace.forecast[2])
-    win, loss = (
-        expit(sign * lead * values.get("slope", 1.0) - values.get("draw_band", 0.0)) for sign in (1, -1)
-    )
+    lead, band = lead * values.get("slope", 1.0), values.get("draw_band", 0.0)
+    win, loss = expit(lead - band), expit(-lead - band)
     return np.stack([win, np.maximum(1 - win - loss, 0), loss])
 
 
 def _elo(schedule: Schedule, values: Values) -> Floats:
-    return _ordered_logit(
-        classical.elo(schedule, Tuning(values["k_factor"]), 350, values.get("side", 0.0)), values
-    )
+    trace = classical.elo(schedule, Tuning(values["k_factor"]), 350, values.get("side", 0.0))
+    return _ordered_logit(trace, values)
 
 
 def _glicko(schedule: Schedule, values: Values) -> Floats:
-    trace, _, _ = classical.glicko(
-        schedule, Tuning(), values["spread"], values["drift"], "day", home=values.get("side", 0.0)
-    )
+    spread, drift, home = values["spread"], values["drift"], values.get("side", 0.0)
+    trace, _, _ = classical.glicko(schedule, Tuning(), spread, drift, "day", home=home)
     return _ordered_logit(trace, values)
 
 
 def _trueskill(schedule: Schedule, values: Values) -> Floats:
     tuning, odds = Tuning(tau=values["tau"]), values.get("draw_odds", 0.0)
-    trace = classical.trueskill(
-        schedule, tuning, values["spread"], odds / (1 + odds), values.get("side", 0.0)
-    )
-    noise, margin = classical.trueskill_noise(
-        np.diff(schedule.member_starts).astype(float), tuning, odds / (1 + odds)
-    )
+    draws, players = odds / (1 + odds), np.diff(schedule.member_starts).astype(float)
+    trace = classical.trueskill(schedule, tuning, values["spread"], draws, values.get("side", 0.0))
+    noise, margin = classical.trueskill_noise(players, tuning, draws)
     return probit.chances(trace.forecast[0], np.sqrt(trace.forecast[2] + noise**2), margin)
 
 
@@ -63,43 +57,26 @@ class Baseline:
     start_with_draws: Values
 
     def tuned_forecasts(self, split: Split[Games], side_effect: bool) -> tuple[Floats, dict[str, float]]:
-        """Day-ahead chances for every game, and the settings with the least log loss late in the early
-        games."""
-        start = {
-            **self.start,
-            **(self.start_with_draws if split.draws else {}),
-            **({"side": 80.0} if side_effect else {}),
-        }
+        """Day-ahead chances for every game, and the settings that do best late in the early games."""
+        start = {**self.start, **(self.start_with_draws if split.draws else {})}
+        start |= {"side": 80.0} if side_effect else {}
         early, whole = (
             Schedule(Design(games, Specification("glicko", Logistic(), {}), stepwise=True))
             for games in (split.early, split.games)
         )
-        burn_in = np.searchsorted(
-            split.games.days, split.games.days[min(len(split.games) * 35 // 100, split.cut * 6 // 10)]
-        )
+        warm = split.games.days[min(len(split.games) * 35 // 100, split.cut * 6 // 10)]
+        burn_in = min(int(np.searchsorted(split.games.days, warm)), split.cut - 1)
 
         def settings(steps: Floats) -> dict[str, float]:
-            pairs = zip(start.items(), steps, strict=True)
-            return {
-                name: float(value * (1 + step if name == "side" else np.exp(step)))
-                for (name, value), step in pairs
-            }
+            factors = np.where([name == "side" for name in start], 1 + steps, np.exp(steps))
+            return {name: float(start[name] * factor) for name, factor in zip(start, factors, strict=True)}
 
         def loss(steps: Floats) -> float:
-            return float(
-                log_losses(self.forecast(early, settings(steps)), split.early)[
-                    min(burn_in, split.cut - 1) :
-                ].mean()
-            )
+            return float(log_losses(self.forecast(early, settings(steps)), split.early)[burn_in:].mean())
 
-        reach = np.log(_WIDEST_FACTOR)
-        found = minimize(
-            loss,
-            np.zeros(len(start)),
-            method="L-BFGS-B",
-            bounds=[(-reach, reach)] * len(start),
-            options={"eps": 1e-5, "ftol": 1e-8},
-        )
+        bounds = [(-np.log(_WIDEST_FACTOR), np.log(_WIDEST_FACTOR))] * len(start)
+        options = {"eps": 1e-5, "ftol": 1e-8}
+        found = minimize(loss, np.zeros(len(start)), method="L-BFGS-B", bounds=bounds, options=options)
         return self.forecast(whole, settings(found.x)), settings(found.x)
 
 

@@ -2,24 +2,31 @@
 
 import html
 import warnings as python_warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.logs import Games
 from foosrank_pp.inference.learning.choosing import choose
 from foosrank_pp.inference.likelihood import Likelihood
+from foosrank_pp.inference.mcmc.options import fresh_seed
+from foosrank_pp.inference.options import Engine
 from foosrank_pp.inference.predictors import Predictors
 from foosrank_pp.model.design import Design
 from foosrank_pp.model.inputs import without_wild_values
-from foosrank_pp.model.model import Model
+from foosrank_pp.model.model import Model, as_model
+from foosrank_pp.model.outcomes.base import Outcome
 from foosrank_pp.model.planning import Plan
-from foosrank_pp.results import engines
+from foosrank_pp.model.settings import takes_settings
+from foosrank_pp.results.engines import infer
+from foosrank_pp.results.evaluation.variants import Candidates, by_label, suitable
 from foosrank_pp.results.fit import Fit
+from foosrank_pp.results.questions import Source, as_log
 from foosrank_pp.support.errors import InputError, counted
 from foosrank_pp.support.execution import Workers
 from foosrank_pp.support.progress import Progress, silent
@@ -41,10 +48,8 @@ class Comparison:
     warnings: tuple[str, ...]
 
     def _repr_html_(self) -> str:
-        return (
-            self.table.to_html(index=False, float_format="{:.2f}".format)
-            + f"<p>{html.escape(self.verdict)}</p>"
-        )
+        table = self.table.to_html(index=False, float_format="{:.2f}".format)
+        return f"{table}<p>{html.escape(self.verdict)}</p>"
 
 
 def leave_one_out(fit: Fit, results_only: bool) -> Any:
@@ -65,18 +70,14 @@ def leave_one_out(fit: Fit, results_only: bool) -> Any:
             rows = draw.rows - predictors.unforeseen(draw.values)
             draw = draw._replace(rows=rows, difference=plain.factor(draw.values) * rows[: len(games)])
         if results_only and isinstance(games, Games):
-            values = draw.values | {"total": 0.0 if draw.total is None else draw.total}
-            chances = specification.outcome.results(
-                draw.difference, values, specification.outcome.ending(games)
-            )
+            chances = draw.chances(specification.outcome, specification.outcome.ending(games))
             scored.append(np.log(np.maximum(chances[1 - games.result, np.arange(len(games))], 1e-300)))
         else:
             scored.append(plain.pointwise(draw.rows, draw.values, measured=False))
     # psislw takes the log likelihood itself, and negates it.
-    log_weights, pareto_k = xr.DataArray(
-        np.array(whole)[None], dims=("chain", "draw", "game")
-    ).azstats.psislw()
-    logs = xr.Dataset({"outcome": (("chain", "draw", "game"), np.array(scored)[None])})
+    dims = "chain", "draw", "game"
+    log_weights, pareto_k = xr.DataArray(np.array(whole)[None], dims=dims).azstats.psislw()
+    logs = xr.Dataset({"outcome": (dims, np.array(scored)[None])})
     with python_warnings.catch_warnings(action="ignore", category=UserWarning):  # A high k is reported below.
         tree = xr.DataTree.from_dict({"log_likelihood": logs})
         return arviz_stats.loo(
@@ -84,9 +85,8 @@ def leave_one_out(fit: Fit, results_only: bool) -> Any:
         )
 
 
-def _score(task: tuple[Plan | Fit, engines.Engine, bool]) -> tuple[Any, bool]:
-    source, engine, results_only = task
-    fit = source if isinstance(source, Fit) else engines.fit(source, engine)
+def _score(engine: Engine, results_only: bool, source: Plan | Fit) -> tuple[Any, bool]:
+    fit = source if isinstance(source, Fit) else infer(source, engine)
     found = leave_one_out(fit, results_only)
     found.log_weights = None
     return found, fit.diagnostics is None or fit.diagnostics.ok
@@ -112,8 +112,18 @@ def _stacking_weights(pointwise: pd.DataFrame, records: Mapping[str, Any]) -> "p
     return weights
 
 
-def _same_games(log: Log, other: Log) -> bool:
-    return log.to_frame().equals(other.to_frame())
+def _table(pointwise: pd.DataFrame, records: Mapping[str, Any]) -> pd.DataFrame:
+    behind, root = pointwise.sub(pointwise.iloc[:, 0], axis=0), np.sqrt(len(pointwise))
+    table = pd.DataFrame({"elpd": pointwise.sum(), "se": root * pointwise.std(ddof=0)})
+    table = table.assign(elpd_diff=behind.sum(), diff_se=root * behind.std(ddof=0))
+    return table.assign(weight=_stacking_weights(pointwise, records))
+
+
+def _observation(outcomes: list[Outcome]) -> str:
+    """What all of them can be scored on. Only a user's own outcome may observe the same as another."""
+    any_own = any(outcome.is_own for outcome in outcomes)
+    alike = len({outcome.observes if any_own else outcome.name for outcome in outcomes}) == 1
+    return outcomes[0].observes if alike else "result"
 
 
 def _verdict(table: pd.DataFrame) -> str:
@@ -124,86 +134,86 @@ def _verdict(table: pd.DataFrame) -> str:
     return f"These games cannot tell {best['model']} from {second['model']}: {gap} could be chance."
 
 
-def compare(
-    log: Log,
-    models: Mapping[str, Model | Fit],
-    engine: engines.Engine,
-    workers: Workers,
-    progress: Progress = silent,
-) -> Comparison:
-    if len(models) < 2:
+def _sources(games: Any, models: Candidates[Any] | None, settings: Model) -> dict[str, Plan | Fit]:
+    if isinstance(games, list | tuple | Mapping):
+        chosen = by_label(games, settings) | by_label(models or [], settings)
+        if not (fits := [item for item in chosen.values() if isinstance(item, Fit)]):
+            raise InputError("Give compare a log and its models, or at least two fits.")
+        log = fits[0].games
+    else:
+        log = as_log(games)
+        chosen = by_label(suitable(settings, log) if models is None else models, settings)
+    if len(chosen) < 2:
         raise InputError('A comparison needs at least two models, as in `models="foosrank,glicko"`.')
-    log = without_wild_values(log, *(model for model in models.values() if not isinstance(model, Fit)))
-    sources = {
+    log = without_wild_values(log, *(model for model in chosen.values() if not isinstance(model, Fit)))
+    return {
         label: model if isinstance(model, Fit) else model.plan(log) if model.name else choose(model, log)
-        for label, model in models.items()
+        for label, model in chosen.items()
     }
+
+
+@takes_settings
+def compare(
+    games: Source | Iterable[Fit] | Mapping[str, Fit],
+    models: Candidates[Model | Fit] | None = None,
+    *,
+    seed: int | None = None,
+    draws: int | None = None,
+    chains: int | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> Comparison:
+    """Fit several models by MCMC and rank them by PSIS-LOO.
+
+    `models` are names, with variants such as "glicko:static", `Model`s or fits: in a list, or under your own
+    labels. By default they are all that suit the log. Fits need no `games`, and may stand in their place.
+    `settings` apply to every model that is given by name.
+    """
+    sources = _sources(games, models, as_model(None, settings))
     log, *others = (source.games if isinstance(source, Fit) else source.log for source in sources.values())
-    if not all(_same_games(log, other) for other in others):
+    if not all(log.to_frame().equals(other.to_frame()) for other in others):
         raise InputError("Models can be compared only on the same games, in the same order.")
     specifications = [source.specification for source in sources.values()]
     warnings = list(dict.fromkeys(warning for source in sources.values() for warning in source.warnings))
-    alike = (
-        len(
-            {
-                specification.outcome.observes
-                if specification.outcome.is_own or any(s.outcome.is_own for s in specifications)
-                else specification.outcome.name
-                for specification in specifications
-            }
-        )
-        == 1
-    )
-    kept, observation = np.ones(len(log), bool), specifications[0].outcome.observes if alike else "result"
-    races = any(specification.rules for specification in specifications)
-    if (
-        isinstance(log, Games)
-        and observation == "result"
-        and races
-        and (level := np.count_nonzero(log.result == 0))
-    ):
+    kept, observation = np.ones(len(log), bool), _observation([each.outcome for each in specifications])
+    if isinstance(log, Games) and observation == "result" and any(each.rules for each in specifications):
         kept = log.result != 0
+    if level := np.count_nonzero(~kept):
         warnings.append(
             f"A race cannot end level, so no model is scored on the {counted(level, 'game')} that did."
         )
+
     # A fit's draws and a user's own code stay in this process.
     here = any(isinstance(source, Fit) or source.specification.has_own_code for source in sources.values())
-    workers = Workers() if here else workers
-    engine = replace(engine, cores=1) if workers != Workers() else engine
-    tasks = [(source, engine, observation == "result") for source in sources.values()]
-    found = workers.map(_score, tasks, lambda done: progress("Fitting", done, len(tasks)))
+    workers = Workers() if here else Workers(jobs, scheduler)
+    seed, cores = fresh_seed() if seed is None else seed, None if workers == Workers() else 1
+    engine = Engine(seed=seed, draws=draws, chains=chains, cores=cores)
+    found = workers.map(
+        partial(_score, engine, observation == "result"), [*sources.values()], progress, "Fitting"
+    )
     records, converged = (dict(zip(sources, column, strict=True)) for column in zip(*found, strict=True))
 
-    games = np.repeat(np.arange(len(log)), (kept * (1 if log.counts is None else log.counts)).astype(int))
-    pointwise = pd.DataFrame({label: record.elpd_i.to_numpy() for label, record in records.items()}).iloc[
-        games
+    each_game = np.repeat(np.arange(len(log)), (kept * (1 if log.counts is None else log.counts)).astype(int))
+    best_first = sorted(records, key=lambda label: -records[label].elpd_i.to_numpy()[each_game].sum())
+    pointwise = pd.DataFrame({label: records[label].elpd_i.to_numpy() for label in best_first}).iloc[
+        each_game
     ]
-    pointwise = pointwise[pointwise.sum().sort_values(ascending=False, kind="stable").index]
-    behind, root = pointwise.sub(pointwise.iloc[:, 0], axis=0), np.sqrt(len(pointwise))
-    table = pd.DataFrame(
-        {
-            "elpd": pointwise.sum(),
-            "se": root * pointwise.std(ddof=0),
-            "elpd_diff": behind.sum(),
-            "diff_se": root * behind.std(ddof=0),
-            "weight": _stacking_weights(pointwise, records).reindex(pointwise.columns),
-            "high_k": [
-                np.count_nonzero(records[label].pareto_k[kept] > records[label].good_k)
-                for label in pointwise.columns
-            ],
-            "converged": [converged[label] for label in pointwise.columns],
-        }
-    )
-    for label, row in table.iterrows():
-        if row["high_k"]:
+    high_k = {
+        label: np.count_nonzero(record.pareto_k[kept] > record.good_k) for label, record in records.items()
+    }
+    for label in best_first:
+        if high_k[label]:
             warnings.append(
-                f"{label}: {counted(row['high_k'], 'game')} had a Pareto k above "
-                f"{records[str(label)].good_k:.2f}. "
+                f"{label}: {counted(high_k[label], 'game')} had a Pareto k above "
+                f"{records[label].good_k:.2f}. "
                 "Each moves the fit too much to be left out by reweighting, so its elpd may be too high."
             )
-        if not row["converged"]:
+        if not converged[label]:
             warnings.append(
                 f"{label}: the chains failed their checks. `foosrank fit` on this model says why."
             )
+    table = _table(pointwise, records).assign(high_k=pd.Series(high_k), converged=pd.Series(converged))
     table = table.rename_axis("model").reset_index()
     return Comparison(table, pointwise, observation, _verdict(table), tuple(warnings))

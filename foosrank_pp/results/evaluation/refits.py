@@ -1,15 +1,17 @@
 """Show that the filter stands in for the posterior: refit by MCMC before a few test days, and compare."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from foosrank_pp.games.columns import keep_columns
 from foosrank_pp.games.logs import Games
+from foosrank_pp.inference.options import Engine
 from foosrank_pp.model.planning import Plan, default_period
 from foosrank_pp.model.specification import Specification
-from foosrank_pp.results import engines
+from foosrank_pp.results.evaluation.day_ahead import Forecasts
 from foosrank_pp.results.evaluation.split import Split, log_losses
 from foosrank_pp.results.forecasts.predicting import chances_by_draw
 from foosrank_pp.support.arrays import Floats
@@ -19,9 +21,12 @@ from foosrank_pp.support.progress import Progress
 _REFITS, _DRAWS = 4, 4000
 
 
-def _posterior_forecasts(task: tuple[Games, Games, Specification, engines.Engine]) -> tuple[Floats, bool]:
-    past, today, specification, engine = task
-    fit = engines.fit(Plan(past, replace(specification, period=default_period(past)), (), ()), engine)
+def _refit(games: Games, specification: Specification, engine: Engine, day: int) -> tuple[Floats, bool]:
+    """Rows of the chances in a day's games, given all before them; and whether the chains converged."""
+    from foosrank_pp.results.engines import infer
+
+    past, today = games.select(games.days < day), games.select(games.days == day)
+    fit = infer(Plan(past, replace(specification, period=default_period(past)), (), ()), engine)
     fixtures = today.to_frame().assign(**today.game_columns)
     for name, column in today.side_columns.items():
         fixtures[f"{name}_a"], fixtures[f"{name}_b"] = column[::2], column[1::2]
@@ -32,25 +37,18 @@ def _posterior_forecasts(task: tuple[Games, Games, Specification, engines.Engine
 
 
 def against_refits(
-    split: Split[Games],
-    specification: Specification,
-    filtered: Floats,
-    engine: engines.Engine,
-    workers: Workers,
-    progress: Progress,
+    split: Split[Games], forecasts: Forecasts, engine: Engine, workers: Workers, progress: Progress
 ) -> pd.DataFrame:
     """For the busiest day in each quarter of the test set: both log losses, and the gap in A's chance."""
+    specification, filtered = forecasts.specification, forecasts.games[["p_a", "p_draw", "p_b"]].to_numpy().T
+    assert specification is not None
     games = keep_columns(split.games, specification.headers, {})
     quarters = np.array_split(games.days[split.cut :], min(_REFITS, len(games) - split.cut))
     days = sorted({int(np.bincount(quarter - quarter[0]).argmax() + quarter[0]) for quarter in quarters})
-    engine = replace(engine, cores=1) if workers != Workers() else engine
-    tasks = [
-        (games.select(games.days < day), games.select(games.days == day), specification, engine)
-        for day in days
-    ]
-    refitted = workers.map(_posterior_forecasts, tasks, lambda done: progress("Refitting", done, len(tasks)))
+    refitted = workers.map(partial(_refit, games, specification, engine), days, progress, "Refitting")
     rows = []
-    for day, (_, today, _, _), (posterior, converged) in zip(days, tasks, refitted, strict=True):
+    for day, (posterior, converged) in zip(days, refitted, strict=True):
+        today = games.select(games.days == day)
         by_filter, by_mcmc = filtered[:, split.test.days == day], split.over_outcomes(posterior)
         rows.append(
             {

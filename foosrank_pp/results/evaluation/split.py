@@ -41,11 +41,8 @@ class Split[Kind: Log]:
             raise InputError(f"`cut` is a date, or a share of the games between 0 and 1; not {cut}.")
         first = int(np.searchsorted(games.days, day))
         if not 0 < first < len(games):
-            raise InputError(
-                f"A test from {day.astype('datetime64[D]')} on leaves no games to "
-                f"{'forecast' if first else 'learn from'}. "
-                "Choose another `cut`."
-            )
+            date, lacking = day.astype("datetime64[D]"), "forecast" if first else "learn from"
+            raise InputError(f"A test from {date} on leaves no games to {lacking}. Choose another `cut`.")
         return cls(games, first, draws)
 
     @cached_property

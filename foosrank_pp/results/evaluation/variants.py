@@ -1,14 +1,19 @@
 """Models named in a list, such as foosrank, glicko:static or goals:form+growth."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from foosrank_pp.games.logs import Log
 from foosrank_pp.games.rules import kind_of
 from foosrank_pp.model.model import Model
+from foosrank_pp.model.outcomes.base import Outcome
 from foosrank_pp.model.outcomes.built_in import models_for
 from foosrank_pp.model.settings import SCORING
+from foosrank_pp.results.fit import Fit
 from foosrank_pp.support.errors import InputError
+
+type Candidates[Item] = str | Iterable[str | Item] | Mapping[str, str | Item]
 
 
 def variant(label: str, settings: Model) -> Model:
@@ -22,9 +27,8 @@ def variant(label: str, settings: Model) -> Model:
         return model
     parts = () if skill == "walk" else skill.split("+")
     scoring = tuple(part for part in parts if part in SCORING)
-    return replace(
-        model, dynamics=tuple(part for part in parts if part not in SCORING), scoring=scoring or model.scoring
-    )
+    dynamics = tuple(part for part in parts if part not in SCORING)
+    return replace(model, dynamics=dynamics, scoring=scoring or model.scoring)
 
 
 def suitable(settings: Model, log: Log) -> list[str]:
@@ -42,6 +46,28 @@ def suitable(settings: Model, log: Log) -> list[str]:
     return found if len(found) > 1 else [*found, f"{found[0]}:static"]
 
 
-def labels(models: str | Iterable[str]) -> list[str]:
-    listed = models.split(",") if isinstance(models, str) else models
-    return list(dict.fromkeys(label.strip() for label in listed if label.strip()))
+def _candidate(item: Any, settings: Model) -> Any:
+    if isinstance(item, str):
+        return variant(item, settings)
+    if isinstance(item, Outcome):
+        return replace(settings, outcome=item)
+    if not isinstance(item, Model | Fit):
+        raise InputError(f"`models` takes names, Models and fits, not {type(item).__name__}.")
+    return item
+
+
+def by_label(models: Candidates[Any], settings: Model, plain: Collection[str] = ()) -> dict[str, Any]:
+    """`Model`s and fits. `settings` apply to those given by name; a `plain` name stands for itself."""
+    if isinstance(models, Mapping):
+        return {label: _candidate(item, settings) for label, item in models.items()}
+    found: dict[str, Any] = {}
+    for item in models.split(",") if isinstance(models, str) else models:
+        if not isinstance(item, str):
+            item = _candidate(item, settings)
+            name = (
+                item.model if isinstance(item, Fit) else item.name or getattr(item.outcome, "name", "default")
+            )
+            found[f"{name} ({len(found) + 1})" if name in found else name] = item
+        elif name := item.strip():
+            found[name] = name if name in plain else variant(name, settings)
+    return found
