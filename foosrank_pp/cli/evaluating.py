@@ -34,7 +34,7 @@ def compare(
 
     Example: foosrank compare league.csv --models foosrank,foosrank:static,glicko
     """
-    games, how = log.read(), settings.settings()
+    games, how = log.read(settings.named_columns()), settings.settings()
     how |= {"seed": seed, "draws": draws, "chains": chains}
     with output.progress_display() as progress:
         found = fr.compare(games, models, progress=progress, **workers(jobs, scheduler), **how)
@@ -76,7 +76,7 @@ def backtest(
     Example: foosrank backtest league.csv --plot calibration.png
     """
     require_plot(plot, *log.logs)
-    games, how = log.read(), settings.settings()
+    games, how = log.read(settings.named_columns()), settings.settings()
     how |= {"seed": seed, "draws": draws, "chains": chains}
     # On a small log, starting processes would take longer than the work.
     small = len(games) < 10_000 and engine == "filter"

@@ -41,9 +41,7 @@ def inspect_log(log_options: LogOptions, form: FormatOption = Format.table) -> N
 
     groups = group_of_player(log)
     players = _players(log).assign(group=groups + 1).sort_values("games", ascending=False, kind="stable")
-    first, last = (
-        (None, None) if log.times is None else np.datetime_as_string(log.times[[0, -1]], "D").tolist()
-    )
+    first, last = (None, None) if log.times is None else map(str, log.times[[0, -1]].astype("datetime64[D]"))
     facts: dict[str, Any] = {
         "games": log.total_games,
         "first_date": first,
@@ -68,21 +66,11 @@ def _players(log: Log) -> pd.DataFrame:
 
 
 def _game_facts(games: Games) -> dict[str, Any]:
-    sizes = pd.DataFrame(np.sort(games.side_sizes.reshape(-1, 2))).assign(
-        count=1 if games.counts is None else games.counts
-    )
-    totals = sizes.groupby([1, 0])["count"].sum().sort_values(ascending=False, kind="stable")
+    totals = pd.Series(games.repeats).groupby([*np.sort(games.side_sizes.reshape(-1, 2)).T[::-1]]).sum()
+    totals = totals.sort_values(ascending=False, kind="stable")
+    sides = {f"{larger} v {smaller}": int(totals[larger, smaller]) for larger, smaller in totals.index}
     b_wins, draws, a_wins = np.bincount(games.result + 1, games.counts, 3).astype(int).tolist()
-    return {
-        "sides": {
-            f"{larger} v {smaller}": count
-            for larger, smaller, count in totals.reset_index().to_numpy().tolist()
-        },
-        "a_wins": a_wins,
-        "draws": draws,
-        "b_wins": b_wins,
-        "marking": games.marking,
-    }
+    return {"sides": sides, "a_wins": a_wins, "draws": draws, "b_wins": b_wins, "marking": games.marking}
 
 
 def _event_facts(log: Log) -> dict[str, Any]:
@@ -94,15 +82,12 @@ def _oddities(log: Log, rules: Rules | None) -> list[str]:
     oddities = list(filter(None, [separate_groups_warning(log, elo_tags(log))]))
     if not isinstance(log, Games):
         return oddities
+    odd = {"had uneven sides": log.short_handed != 0}
     if rules:
-        unfinished = np.flatnonzero(rules.target_of(log.score_a, log.score_b) == UNFINISHED)
-        if len(unfinished):
-            games = counted(len(unfinished), "game")
-            oddities.append(f"{games} did not end by the rules ({rules}): {log.locate(unfinished)}.")
-    uneven = np.flatnonzero(log.side_sizes[::2] != log.side_sizes[1::2])
-    if len(uneven):
-        oddities.append(f"{counted(len(uneven), 'game')} had uneven sides: {log.locate(uneven)}.")
-    return oddities
+        unfinished = rules.target_of(log.score_a, log.score_b) == UNFINISHED
+        odd = {f"did not end by the rules ({rules})": unfinished} | odd
+    found = {what: np.flatnonzero(games) for what, games in odd.items() if games.any()}
+    return oddities + [f"{counted(len(at), 'game')} {what}: {log.locate(at)}." for what, at in found.items()]
 
 
 def _show(facts: dict[str, Any], evidence: str, players: pd.DataFrame) -> None:
@@ -115,9 +100,8 @@ def _show(facts: dict[str, Any], evidence: str, players: pd.DataFrame) -> None:
             "Sides": _MARKINGS.get(facts["marking"], "not marked as home or by colour"),
         }
     else:
-        lines = {
-            "Events": f"{facts['games']:,} ({facts['fewest_entrants']} to {facts['most_entrants']} entrants)"
-        }
+        entrants = f"{facts['fewest_entrants']} to {facts['most_entrants']} entrants"
+        lines = {"Events": f"{facts['games']:,} ({entrants})"}
     lines |= {
         "Players": f"{len(players):,} in {counted(facts['groups'], 'group')} linked by games",
         "Dates": f"{facts['first_date']} to {facts['last_date']}" if facts["first_date"] else "none",

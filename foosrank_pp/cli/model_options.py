@@ -54,6 +54,9 @@ class ModelOptions(_Flags):  # type: ignore[misc]
         bool | None, option("Take all votes as independent.", None, "--no-cluster", panel=_TERMS)
     ] = None
 
+    def named_columns(self) -> list[tuple[str, str]]:
+        return Settings(**self.settings()).named_columns()
+
     def settings(self) -> dict[str, Any]:
         settings = given(self)
         for name in settings.keys() & {"dynamics", "scoring"}:

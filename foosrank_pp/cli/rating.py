@@ -73,7 +73,7 @@ def fit(
     """
     if out is not None:
         require_writable(out, *log.logs, kind=".nc")
-    games = log.read()
+    games = log.read(settings.named_columns())
     if shown.min_games > games.games_played.max():
         raise InputError(f"Nobody has played {shown.min_games} games. Lower --min-games.")
     how = given(sampler) | unit.settings() | settings.settings()
@@ -103,9 +103,8 @@ def rate(
 
     Example: foosrank rate league.csv --method glicko --period week
     """
-    ratings = fr.rate(
-        log.read(), method, model=model, **settings.settings(), **unit.settings(), **given(tuning)
-    )
+    games = log.read(settings.named_columns())
+    ratings = fr.rate(games, method, model=model, **settings.settings(), **unit.settings(), **given(tuning))
     head: dict[str, Any] = {"method": ratings.method, "parameters": ratings.parameters}
     if history:
         head["history"] = ratings.history()

@@ -66,7 +66,7 @@ def report(
     saved = _is_saved_fit(first)
     if saved and (source, settings, model, engine, seed) != (FitOrLog([first]), ModelOptions(), *[None] * 3):
         raise InputError(f"{first} is fitted already. Give it alone, with only --out and --title.")
-    games = None if saved else source.read()
+    games = None if saved else source.read(settings.named_columns())
     with output.progress_display() as progress:
         if games is None:
             fitted = fits.load(first)

@@ -51,12 +51,23 @@ def _paired(log: Log, first: str, second: str) -> Column:
     return np.column_stack([a, b]).ravel()
 
 
+def _candidates(name: str, headers: Sequence[str]) -> list[list[str]]:
+    """The keys of the columns that a name may stand for, the likeliest first."""
+    pairs = ((a.format(name), b.format(name)) for a, b in _PAIRS)
+    return [list(map(_key, candidate)) for candidate in (headers, [name], *pairs) if candidate]
+
+
+def headers_named(given: str, headers: Sequence[str]) -> list[str]:
+    """Which of a file's headers a term's "age" or "age=COL,COL" stands for."""
+    by_key = {_key(header): header for header in headers}
+    candidates = [] if given in (POSITION, TEAM_SIZE) else _candidates(*split_name(given))
+    return next(([by_key[key] for key in keys] for keys in candidates if by_key.keys() >= {*keys}), [])
+
+
 def find(log: Log, name: str, headers: Sequence[str] = ()) -> tuple[Column, bool] | None:
     """A column's values, and whether there is one for each side rather than for each game."""
     by_game, by_side = ({_key(header): header for header in c} for c in (log.game_columns, log.side_columns))
-    candidates = [tuple(headers), (name,), *((a.format(name), b.format(name)) for a, b in _PAIRS)]
-    for candidate in candidates:
-        keys = [_key(header) for header in candidate]
+    for keys in _candidates(name, headers):
         if len(keys) == 1 and keys[0] in by_side:
             return log.side_columns[by_side[keys[0]]], True
         if len(keys) == 1 and keys[0] in by_game:

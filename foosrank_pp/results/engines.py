@@ -116,7 +116,8 @@ def fit(
     """
     seed = fresh_seed() if seed is None else seed
     how = Engine(engine, seed, draws, chains, tune, target_accept, coordinates, cores, paths)
-    fitted = infer(choose(as_model(model, settings), as_log(games)), how, progress)
+    model = as_model(model, settings)
+    fitted = infer(choose(model, as_log(games, model)), how, progress)
     progress("Checking the answer")
     checks = convergence_checks(fitted.diagnostics) if fitted.diagnostics else []
     return fitted.judged_by(checks + adequacy(fitted))

@@ -275,7 +275,8 @@ def rate(
     `settings` are the fields of `Model`, and the classical methods' constants: `k_factor`, `decay`, `clock`,
     `poker_rule`, `game_by_game`, `tau` and `beta`. `model` chooses the outcome of the "joint" method.
     """
-    tuning, log, model = taken(settings, Tuning), as_log(games), as_model(model, settings)
+    tuning, model = taken(settings, Tuning), as_model(model, settings)
+    log = as_log(games, model)
     if model.own_terms or model.extend:
         raise InputError("Instant ratings have no twin of an OwnTerm or an extension. Use fit.")
     name, start, said = method or "joint", None, list[str]()

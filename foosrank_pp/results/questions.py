@@ -7,10 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from foosrank_pp.games import reading
 from foosrank_pp.games.logs import Log
 from foosrank_pp.games.reading import name_key, split_team
+from foosrank_pp.games.reading.options import Settings
+from foosrank_pp.games.reading.reader import read_with
 from foosrank_pp.games.reading.table import cell_text
+from foosrank_pp.model.model import Model
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.examples import example_path
 from foosrank_pp.support.files import PathLike
@@ -23,8 +25,9 @@ type Team = str | int | Sequence[str | int]
 type Date = str | datetime.date
 
 
-def as_log(games: Source) -> Log:
-    return games if isinstance(games, Log) else reading.read(games)
+def as_log(games: Source, *models: Model) -> Log:
+    named = [column for model in models for column in model.named_columns()]
+    return games if isinstance(games, Log) else read_with(games, Settings(term_columns=named))
 
 
 def example() -> Log:

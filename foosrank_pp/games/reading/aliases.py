@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 
-from foosrank_pp.games.reading.findings import quoted
 from foosrank_pp.games.reading.options import Aliases
 from foosrank_pp.games.reading.sources import tables_of
 from foosrank_pp.games.reading.spellings import name_key, tidy
+from foosrank_pp.games.reading.table import quoted
 from foosrank_pp.support.errors import InputError
+from foosrank_pp.support.files import PathLike
 
 _ALIAS_HEADERS = {"alias", "aliases", "from", "old", "nickname", "spelling", "variant"}
 
@@ -38,8 +39,7 @@ def read_aliases(aliases: Aliases | None) -> dict[str, str]:
     return {key: final(name) for key, name in names.items()}
 
 
-def _pairs_in_file(path: Aliases) -> list[tuple[str, str, str]]:
-    assert not isinstance(path, Mapping)
+def _pairs_in_file(path: PathLike) -> list[tuple[str, str, str]]:
     pairs = []
     for table in tables_of(path)[:1]:
         rows = [(int(line), table.row(row)) for row, line in enumerate(table.lines)]

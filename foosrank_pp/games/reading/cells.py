@@ -6,12 +6,11 @@ import re
 import numpy as np
 
 from foosrank_pp.games.reading import shapes
-from foosrank_pp.games.reading.findings import Findings
 from foosrank_pp.games.reading.limits import HIGHEST_COUNT, HIGHEST_SCORE, MOST_SETS
 from foosrank_pp.games.reading.spellings import name_key, plain
-from foosrank_pp.games.reading.table import Column, Table
+from foosrank_pp.games.reading.table import Column
 from foosrank_pp.games.reading.vocabulary import LOSER, WINNER, meaning_of
-from foosrank_pp.support.arrays import Flags, Floats
+from foosrank_pp.support.arrays import Floats
 
 EXPECTED_SCORE = f"a whole or half score from 0 to {HIGHEST_SCORE:,}"
 EXPECTED_COUNT = "a whole number of games"
@@ -52,9 +51,7 @@ def scores(column: Column) -> Floats:
         form, point = r"\d{1,12}|\d{1,3}(,\d{3}){1,3}", ""
     else:
         return values
-    return column.map(
-        lambda text: float(text.replace(",", point)) if re.fullmatch(form, text) else score(text)
-    )
+    return column.map(lambda own: float(own.replace(",", point)) if re.fullmatch(form, own) else score(own))
 
 
 def measure(text: str) -> float:
@@ -109,26 +106,5 @@ def place(text: str) -> float:
     if (value := number(found[1] if found else word)) >= 0:
         return value
     meaning = meaning_of(text)
-    return (
-        meaning.has("ordinal") and meaning.only("ordinal", "place") and meaning.rank("number")
-    ) or math.nan
-
-
-def venues(table: Table, column: int, findings: Findings, yes_is_neutral: bool) -> Floats:
-    """+1, 0 or -1 where side A is at home, on neutral ground or away."""
-    cells = table.columns[column]
-    if not cells.matches("h|a|home|away|@").any():
-        yes = flags(table, column, findings)
-        return 1.0 - yes if yes_is_neutral else 2.0 * yes - 1
-    at_home = "h|home|vs?\\.?" + "|" * bool(cells.equals("@").any())
-    found = np.select(list(map(cells.matches, (at_home, "n|neutral", "a|away|@"))), [1, 0, -1], np.nan)
-    findings.reject_cells(table, np.isnan(found), column, "home, away or neutral")
-    return found
-
-
-def flags(table: Table, column: int, findings: Findings) -> Flags:
-    """A yes-or-no column, in which a blank is no."""
-    cells = table.columns[column]
-    yes = cells.matches(f"{shapes.YES}|neutral|draw|tie")
-    findings.reject_cells(table, ~(yes | cells.blank | cells.matches(shapes.NO)), column, "yes or no")
-    return yes
+    in_words = meaning.has("ordinal") and meaning.only("ordinal", "place")
+    return (in_words and meaning.rank("number")) or math.nan

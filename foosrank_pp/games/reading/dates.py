@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow.compute as pc
 
 from foosrank_pp.games.reading import shapes
-from foosrank_pp.games.reading.findings import Findings, quoted
-from foosrank_pp.games.reading.options import Day, Settings
+from foosrank_pp.games.reading.options import Day
+from foosrank_pp.games.reading.sheet import Sheet
 from foosrank_pp.games.reading.spellings import plain
 from foosrank_pp.games.reading.stray_dates import turned
-from foosrank_pp.games.reading.table import Column, Table
+from foosrank_pp.games.reading.table import Column, quoted
 from foosrank_pp.support.arrays import Flags, Floats, Integers, Times
-from foosrank_pp.support.errors import InputError
+from foosrank_pp.support.errors import InputError, counted
 
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _MONTHS = (
@@ -46,60 +46,59 @@ _SPREADSHEET_EPOCH_DAYS = 25_569
 _EXPECTED = "a date such as 2025-03-31"
 
 
-def read_times(table: Table, columns: list[int], settings: Settings, findings: Findings) -> Times | None:
+def read_times(sheet: Sheet) -> Times | None:
     """Each row's local time as written, NaT in a bad row, or None where no row has a date."""
-    if table.blank(columns[:1]).all():
+    parts, date_format = sheet.layout["date"], sheet.settings.date_format or ""
+    if sheet.blank(parts[:1]).all():
         return None
-    date_format = settings.date_format
-    parts = [table.columns[column] for column in columns]
     cells = Column.joined(parts)
-    if len(parts) == 1 and not date_format and (cells.blank | cells.matches(shapes.YEAR)).all():
-        cells = cells.rewritten(_first_days(cells.texts, findings))
-    pattern = date_format if "%" in (date_format or "") else None
-    counted = np.asarray(pc.match_substring_regex(cells.values, r"^(\d{5}|\d{9,19})(\.\d+)?$")) & (
-        not pattern
-    )
+    if len(parts) == 1 and not date_format and cells.matches(f"|{shapes.YEAR}").all():
+        cells = cells.rewritten(_first_days(cells.texts, sheet))
+    is_count = Column.each(cells.values).matches(r"(\d{5}|\d{9,19})(\.\d+)?") & ("%" not in date_format)
 
     seconds = np.full(len(cells.values), np.nan)
-    if counted.any():
-        seconds[counted] = _counted_seconds(cells.values.filter(counted), findings)
-    if not counted.all():
-        lines = np.zeros(len(counted), np.int64)
-        lines[cells.codes[::-1]] = table.lines[::-1]
-        seconds[~counted] = _written_seconds(
-            cells.values.filter(~counted), lines[~counted], date_format, findings
-        )
-    if pattern:
-        for value in np.flatnonzero(np.isnan(seconds)):
-            with suppress(ValueError, re.error):
-                stamp = datetime.datetime.strptime(cells.texts[value], pattern).replace(tzinfo=None)
-                seconds[value] = (stamp - _EPOCH).total_seconds() if stamp.year in _YEARS else np.nan
+    if is_count.any():
+        seconds[is_count] = _counted_seconds(cells.values.filter(is_count), sheet)
+    if not is_count.all():
+        lines = np.zeros(len(is_count), np.int64)
+        lines[cells.codes[::-1]] = sheet.lines[::-1]
+        seconds[~is_count] = _written_seconds(cells.values.filter(~is_count), lines[~is_count], sheet)
+    for value in np.flatnonzero(np.isnan(seconds)) if "%" in date_format else ():
+        with suppress(ValueError, re.error):
+            stamp = datetime.datetime.strptime(cells.texts[value], date_format).replace(tzinfo=None)
+            seconds[value] = (stamp - _EPOCH).total_seconds() if stamp.year in _YEARS else np.nan
 
-    seconds = seconds[cells.codes]
-    bad, blank = np.isnan(seconds), parts[0].blank
-    if not settings.fixtures:
-        findings.reject_cells(
-            table, bad & blank, columns[0], f"{_EXPECTED} (`fill_down=True` repeats the one above)"
-        )
-    yearless = bad & cells.matches(_WITHOUT_YEAR) if bad.any() else bad
-    findings.reject_cells(table, yearless, columns[0], "a date with its year")
-    unlike = bad & ~blank & ~yearless
-    findings.reject_cells(table, unlike, columns[0], f"{_EXPECTED}, or one written like the others")
-    times = np.where(bad, 0, seconds).astype(np.int64).astype("datetime64[s]")
-    times[bad] = np.datetime64("NaT", "s")
-    return times
+    if (bad := np.isnan(seconds)[cells.codes]).any():
+        first, yearless = parts[0], bad & cells.matches(_WITHOUT_YEAR)
+        if not sheet.settings.fixtures:
+            sheet.expect(first, f"{_EXPECTED} (`fill_down=True` repeats the one above)", bad & first.blank)
+        sheet.expect(first, "a date with its year", yearless)
+        sheet.expect(first, f"{_EXPECTED}, or one written like the others", bad & ~first.blank & ~yearless)
+    return seconds.astype("datetime64[s]")[cells.codes]
 
 
-def _first_days(texts: list[str], findings: Findings) -> list[str]:
+def keep_chosen_days(sheet: Sheet) -> None:
+    since, until = sheet.settings.since, sheet.settings.until
+    if since is None and until is None:
+        return
+    if sheet.times is None:
+        raise InputError(f"{sheet.name} has no dates, so `since` and `until` cannot select from it.")
+    days = sheet.times.astype("datetime64[D]")
+    outside = (days < _day_of(since, "since")) | (days > _day_of(until, "until"))
+    sheet.note(f"{counted(outside.sum(), 'row')} outside the chosen dates left out.")
+    sheet.keep(~outside)
+
+
+def _first_days(texts: list[str], sheet: Sheet) -> list[str]:
     """The first day of each year, of each season such as 2019/20, or of each month such as 2019-03."""
     by_month = any(len(text) == 7 and int(text[5:]) != (int(text[:4]) + 1) % 100 for text in texts)
-    findings.note(
-        f"only the {'month' if by_month else 'year'} is given, so games are dated to its first day."
-    )
+    sheet.note(f"only the {'month' if by_month else 'year'} is given, so games are dated to its first day.")
     return [text and f"{text[:4]}-{(by_month and text[5:]) or '01'}-01" for text in texts]
 
 
-def day_of(day: Day, option: str) -> np.datetime64:
+def _day_of(day: Day | None, option: str) -> np.datetime64:
+    if day is None:
+        return np.datetime64("NaT", "D")
     try:
         date = day if isinstance(day, datetime.date) else datetime.date.fromisoformat(str(day).strip())
         return np.datetime64(datetime.date(date.year, date.month, date.day))
@@ -109,25 +108,23 @@ def day_of(day: Day, option: str) -> np.datetime64:
         ) from error
 
 
-def _counted_seconds(values: Any, findings: Findings) -> Floats:
+def _counted_seconds(values: Any, sheet: Sheet) -> Floats:
     """Spreadsheet day numbers, and Unix times in seconds or any thousandth of them."""
     numbers = values.cast("float64").to_numpy()
     is_serial = numbers < 1e5
-    kinds = ["spreadsheet day numbers"] * bool(is_serial.any()) + ["Unix times, in UTC"] * (
-        not is_serial.all()
-    )
-    findings.note(f"dates are read as {' and '.join(kinds)}.")
+    kinds = {"spreadsheet day numbers": is_serial, "Unix times, in UTC": ~is_serial}
+    sheet.note(f"dates are read as {' and '.join(kind for kind, own in kinds.items() if own.any())}.")
     seconds = numbers / 1000.0 ** np.digitize(numbers, [3e11, 3e14, 3e17])
     seconds = np.where(is_serial, np.round((numbers - _SPREADSHEET_EPOCH_DAYS) * _DAY), np.floor(seconds))
     return np.where(seconds < (_YEARS.stop - 1970) * 365 * _DAY, seconds, np.nan)
 
 
-def _written_seconds(values: Any, lines: Integers, date_format: str | None, findings: Findings) -> Floats:
+def _written_seconds(values: Any, lines: Integers, sheet: Sheet) -> Floats:
     """Cut at the first colon: there are few distinct days, hours and endings, however many the games."""
-    timed = pc.match_substring(values, ":")
-    halves = pc.split_pattern(
-        pc.if_else(timed, values, pc.binary_join_element_wise(values, " 0:00", "")), ":", max_splits=1
+    timed = pc.if_else(
+        pc.match_substring(values, ":"), values, pc.binary_join_element_wise(values, "0:00", " ")
     )
+    halves = pc.split_pattern(timed, ":", max_splits=1)
     head, tail = pc.list_element(halves, 0), pc.list_element(halves, 1)
     if pc.any(pc.match_substring_regex(tail, r"[.,]\d")).as_py():
         tail = pc.replace_substring_regex(tail, r"(:\d\d)[.,]\d+", r"\1")
@@ -141,7 +138,7 @@ def _written_seconds(values: Any, lines: Integers, date_format: str | None, find
     if any(rest):
         days = Column.joined([days, endings.rewritten(list(rest))])
     seconds: Floats = hour * 3600 + np.array(within_hour)[endings.codes]
-    return seconds + _day_numbers(days, lines, date_format, findings) * _DAY
+    return seconds + _day_numbers(days, lines, sheet) * _DAY
 
 
 def _hour(text: str) -> float:
@@ -157,11 +154,11 @@ def _after_hour(text: str) -> tuple[float, float, str]:
     return 60 * int(found[1]) + int(found[2] or 0), half, found[4] or ""
 
 
-def _day_numbers(days: Column, lines: Integers, date_format: str | None, findings: Findings) -> Floats:
+def _day_numbers(days: Column, lines: Integers, sheet: Sheet) -> Floats:
     """Days from 1970, under the one order of day, month and year that reads the most of them."""
     by_order = np.array([_readings(text) for text in days.texts]).T
     readings: dict[str, Floats] = dict(zip(_ORDERS, by_order, strict=True))
-    if date_format:
+    if date_format := sheet.settings.date_format:
         return readings[_stated_order(date_format)][days.codes]
 
     failures = {order: np.isnan(numbers).sum() for order, numbers in readings.items()}
@@ -175,27 +172,23 @@ def _day_numbers(days: Column, lines: Integers, date_format: str | None, finding
             example = quoted(days.texts[int(differ.argmax())])
             options = " or ".join(f'`date_format="{order}"` ({_ORDERS[order]})' for order in best)
             raise InputError(
-                f"{findings.name}: day, month and year cannot be told apart in dates such as {example}. "
+                f"{sheet.name}: day, month and year cannot be told apart in dates such as {example}. "
                 f"Give {options}."
             )
     for rival in _ORDERS.keys() - {*best, "ymd"} if len(best) == 1 else ():
         # One date that was typed the other way round must not turn all the rest.
         both = ~np.isnan(chosen + readings[rival])
-        if (
-            len(both) >= 8
-            and (~both).sum() <= max(1, len(both) / 10)
-            and 3 * _path(readings[rival], both, days) < _path(chosen, both, days)
-        ):
+        few_against = len(both) >= 8 and (~both).sum() <= max(1, len(both) / 10)
+        if few_against and 3 * _path(readings[rival], both, days) < _path(chosen, both, days):
             row = int(np.argmax((np.isnan(readings[rival]) & ~np.isnan(chosen))[days.codes]))
-            example = quoted(days[row])
             raise InputError(
-                f"{findings.name}: the dates run in order if read {_ORDERS[rival]}, but {example} in line "
-                f"{lines[row]} can only be {_ORDERS[best[0]]}. Correct it, or give "
+                f"{sheet.name}: the dates run in order if read {_ORDERS[rival]}, but {quoted(days[row])} in "
+                f"line {lines[row]} can only be {_ORDERS[best[0]]}. Correct it, or give "
                 f'`date_format="{rival}"`, which makes it a bad row, or `date_format="{best[0]}"`.'
             )
     if len(best) == 1:
-        findings.note(f"dates are read {_ORDERS[best[0]]}.")
-    return _unconverted(chosen, days, findings)[days.codes]
+        sheet.note(f"dates are read {_ORDERS[best[0]]}.")
+    return _unconverted(chosen, days, sheet)[days.codes]
 
 
 def _path(numbers: Floats, known: Flags, days: Column) -> float:
@@ -203,7 +196,7 @@ def _path(numbers: Floats, known: Flags, days: Column) -> float:
     return float(np.abs(np.diff(numbers[days.codes[known[days.codes]]])).sum())
 
 
-def _unconverted(numbers: Floats, days: Column, findings: Findings) -> Floats:
+def _unconverted(numbers: Floats, days: Column, sheet: Sheet) -> Floats:
     """A spreadsheet that expects the other order makes months of days up to 12, and leaves the rest text."""
     known = ~np.isnan(numbers)
     converted = known & np.array([bool(re.match(r"\d{4}-", text)) for text in days.texts])
@@ -216,10 +209,10 @@ def _unconverted(numbers: Floats, days: Column, findings: Findings) -> Floats:
         return numbers
     cause = "a spreadsheet seems to have taken the days up to 12 for months, and left the other dates as text"
     if 2 * _path(other, known, days) < _path(numbers, known, days):
-        findings.note(f"{cause}; they are turned back.")
+        sheet.note(f"{cause}; they are turned back.")
         return other
     raise InputError(
-        f"{findings.name}: {cause}. Correct them, or give `date_format` to read them as they stand."
+        f"{sheet.name}: {cause}. Correct them, or give `date_format` to read them as they stand."
     )
 
 
@@ -251,9 +244,7 @@ def _readings(text: str) -> tuple[float, float, float]:
         numbers = [digits[:2], digits[2:4], digits[4:]]
     if len(numbers) == 2:
         # The last month word, since a weekday such as "mardi" comes before it.
-        months = [
-            found.lastindex for word in re.findall("[a-z]+", plain(text)) if (found := _MONTH.match(word))
-        ]
+        months = [found.lastindex for found in map(_MONTH.match, re.findall("[a-z]+", plain(text))) if found]
         if not months:
             return np.nan, np.nan, np.nan
         (first, last), month = numbers, str(months[-1])
@@ -271,15 +262,10 @@ def _readings(text: str) -> tuple[float, float, float]:
 
 
 def _day_number(year: str, month: str, day: str) -> float:
-    if len(year) not in (2, 4) or len(month) > 2 or len(day) > 2:
-        return np.nan
-    # Two-digit years run from 1969 to 2068, as in POSIX.
-    full_year = int(year) if len(year) == 4 else 1969 + (int(year) - 69) % 100
-    try:
-        return (
-            (datetime.datetime(full_year, int(month), int(day)) - _EPOCH).days
-            if full_year in _YEARS
-            else np.nan
-        )
-    except ValueError:
-        return np.nan
+    if len(year) in (2, 4) and len(month) <= 2 and len(day) <= 2:
+        # Two-digit years run from 1969 to 2068, as in POSIX.
+        full_year = int(year) if len(year) == 4 else 1969 + (int(year) - 69) % 100
+        with suppress(ValueError):
+            if full_year in _YEARS:
+                return (datetime.datetime(full_year, int(month), int(day)) - _EPOCH).days
+    return np.nan

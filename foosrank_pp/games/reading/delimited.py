@@ -33,7 +33,7 @@ def read_delimited(name: str, stream: IO[bytes], kept_fields: Collection[str] = 
     heights, widths, swallowing = [], [], []
     try:
         separator, width = _dialect(sample)
-        first = (_records(sample, separator) or [[]])[0]
+        first = next(_records(sample, separator), [])
         batches = Batches(name, first, kept_fields)
         for cells, own_widths in _parsed(name, stream, separator, width):
             breaks, swallows = _breaks(cells, separator, width, batches.are_votes)
@@ -60,9 +60,8 @@ def read_delimited(name: str, stream: IO[bytes], kept_fields: Collection[str] = 
     return Table(name, columns, lines, widths=uneven, notes=batches.notes, faults=tuple(faults))
 
 
-def _records(text: str, separator: str) -> list[list[str]]:
-    lines = io.StringIO(text, newline="")
-    return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+def _records(text: str, separator: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
 def _dialect(sample: str) -> tuple[str, int]:
@@ -75,8 +74,9 @@ def _dialect(sample: str) -> tuple[str, int]:
 
     # Titles and comments are prose, whose commas say nothing about the table.
     sample = re.sub(r"(?m)^(#\s.*|sep=.)\r?$", "", sample)
-    best = max(_SEPARATORS, key=merit)
-    return best, merit(best)[2]
+    merits = {separator: merit(separator) for separator in _SEPARATORS if separator in f",{sample}"}
+    best = max(merits, key=merits.__getitem__)
+    return best, merits[best][2]
 
 
 def _parsed(name: str, stream: IO[bytes], separator: str, width: int) -> Iterator[tuple[list[Any], Integers]]:
@@ -121,10 +121,8 @@ def _interleaved(regular: Any, rows: dict[int, list[str]]) -> list[Any]:
     columns = []
     for position in range(max(regular.num_columns, *map(len, rows.values()))):
         usual = regular[position] if position < regular.num_columns else pa.repeat("", len(regular))
-        others = pa.array(
-            [row[position] if position < len(row) else "" for row in rows.values()], pa.string()
-        )
-        columns.append(pa.concat_arrays([usual, others]).take(order))
+        others = [row[position] if position < len(row) else "" for row in rows.values()]
+        columns.append(pa.concat_arrays([usual, pa.array(others, pa.string())]).take(order))
     return columns
 
 
@@ -149,14 +147,11 @@ def _breaks(columns: list[Any], separator: str, width: int, are_votes: bool) -> 
 def _holds_a_row(columns: tuple[Column, ...], row: int, separator: str) -> bool:
     """Whether a later line of one of a row's cells has values that stand in the same columns elsewhere."""
     lines = [line.split(separator) for column in columns for line in column[row].splitlines()[1:]]
-    return any(
-        sum(
-            bool(cell.strip()) and own.equals(cell.strip()).any()
-            for cell, own in zip(line, columns, strict=False)
-        )
-        > 1
-        for line in lines
-    )
+
+    def is_known(cell: str, column: Column) -> bool:
+        return bool(cell.strip() and column.equals(cell.strip()).any())
+
+    return any(sum(map(is_known, line, columns)) > 1 for line in lines)
 
 
 def _require_closed_quotes(name: str, stream: IO[bytes], separator: str, line: int) -> None:

@@ -38,11 +38,8 @@ def opening_pairs(games: Sequence[GameText]) -> list[str] | None:
         for number, game in enumerate(games):
             if number in first_of or len(moves[number]) < plies or not (plies or game.tag("fen")):
                 continue
-            opening, white, black = (
-                (game.tag("fen"), moves[number][:plies]),
-                game.tag("white"),
-                game.tag("black"),
-            )
+            opening = game.tag("fen"), moves[number][:plies]
+            white, black = game.tag("white"), game.tag("black")
             if partners := waiting[opening, black, white]:
                 first_of[number] = first_of[partners[0]] = partners[0]
                 partners.popleft()

@@ -1,16 +1,15 @@
 """Finding the header among titles."""
 
 import re
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 
 from foosrank_pp.games.reading import shapes
-from foosrank_pp.games.reading.findings import Findings
 from foosrank_pp.games.reading.layout import column_items
 from foosrank_pp.games.reading.options import Settings
+from foosrank_pp.games.reading.sheet import Sheet
 from foosrank_pp.games.reading.spellings import name_key
-from foosrank_pp.games.reading.table import Table
 from foosrank_pp.games.reading.vocabulary import meaning_of
 from foosrank_pp.games.reading.votes import voted_columns
 from foosrank_pp.support.errors import InputError
@@ -19,25 +18,21 @@ _ROWS_SEARCHED = 50
 _VALUE = re.compile(f"{shapes.NUMBER}|{shapes.WRITTEN_DATE}|{shapes.SCORE_PAIR}")
 
 
-def with_header(table: Table, settings: Settings, findings: Findings) -> Table:
-    """The table without its empty rows, and with its header taken out of the rows."""
-    table = table.take(~table.blank(range(len(table.columns))))
-    if table.headers is not None or len(table) == 0:
-        return table
-    rows = [table.row(row) for row in range(min(len(table), _ROWS_SEARCHED))]
-    if settings.header_line is None:
-        at = _header_row(rows, settings)
-    elif settings.header_line == 0:
-        at = None
-    elif settings.header_line in table.lines:
-        at = int(np.searchsorted(table.lines, settings.header_line))
-    else:
-        raise InputError(f"{table.name} has nothing on line {settings.header_line}. Correct `header_line`.")
-    if at is None:
-        findings.note("no header was found, so every line is read; `header_line=N` names one.")
-        return table
+def take_header(sheet: Sheet) -> Sequence[str] | None:
+    """The header, which is taken out of the rows together with the empty ones."""
+    sheet.keep(~sheet.blank(sheet.columns))
+    stated = sheet.settings.header_line
+    if sheet.headers is not None or len(sheet) == 0:
+        return sheet.headers
+    if stated and stated not in sheet.lines:
+        raise InputError(f"{sheet.name} has nothing on line {stated}. Correct `header_line`.")
+    rows = [sheet.row(row) for row in range(min(len(sheet), _ROWS_SEARCHED))]
+    at = _header_row(rows, sheet.settings) if stated is None else int(np.searchsorted(sheet.lines, stated))
+    if at is None or stated == 0:
+        sheet.note("no header was found, so every line is read; `header_line=N` names one.")
+        return None
 
-    headers, first, last = table.row(at), at, at
+    headers, first, last = sheet.row(at), at, at
     for upper in (at - 1, at):
         if 0 <= upper < len(rows) - 1 and (stacked := _stacked(rows[upper], rows[upper + 1])):
             headers, first, last = stacked, upper, upper + 1
@@ -46,22 +41,21 @@ def with_header(table: Table, settings: Settings, findings: Findings) -> Table:
     if first:
         names = {cell for row in rows[last + 1 :] for cell in row if cell and not _VALUE.fullmatch(cell)}
         above = [row for row in rows[:first] if _filled(row) >= _filled(headers) and names.intersection(row)]
-        if settings.header_line is None and above:
+        if stated is None and above:
             raise InputError(
-                f"{table.name}: what stands above the header looks like games. Move the header to the top, "
-                f"or give `header_line={table.lines[at]}` to read only what is below it."
+                f"{sheet.name}: what stands above the header looks like games. Move the header to the top, "
+                f"or give `header_line={sheet.lines[at]}` to read only what is below it."
             )
-        findings.note(f"the header is line {table.lines[first]}; what stands above it is not read.")
+        sheet.note(f"the header is line {sheet.lines[first]}; what stands above it is not read.")
     elif not _recognised(headers) and not voted_columns(headers):
-        findings.note(f"line {table.lines[0]} is taken as the header; `header_line=0` reads it as a game.")
-    width = None if table.widths is None else table.widths[last]
-    table = replace(table, headers=tuple(headers)).take(np.arange(len(table)) > last)
-    if table.widths is not None and width is not None:
+        sheet.note(f"line {sheet.lines[0]} is taken as the header; `header_line=0` reads it as a game.")
+    width = None if sheet.widths is None else sheet.widths[last]
+    sheet.keep(np.arange(len(sheet)) > last)
+    if width is not None:
         # An unquoted separator shifts the cells after it, and with them perhaps the scores.
-        overflows = ~table.blank(range(width, len(table.columns)))
         advice = f"more cells than the header's {width}; put quotes round a cell that holds the separator"
-        findings.reject(table, overflows, lambda _: advice)
-    return table
+        sheet.reject(sheet.lines[~sheet.blank(sheet.columns[width:])], advice)
+    return headers
 
 
 def _filled(row: list[str]) -> int:

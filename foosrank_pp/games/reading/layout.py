@@ -3,17 +3,15 @@
 import csv
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
 from foosrank_pp.games.logs import SideMarking
-from foosrank_pp.games.reading.findings import quoted
 from foosrank_pp.games.reading.limits import HIGHEST_SCORE
 from foosrank_pp.games.reading.options import Columns
-from foosrank_pp.games.reading.spellings import name_key
-from foosrank_pp.games.reading.table import Table
-from foosrank_pp.support.errors import InputError, listing
+from foosrank_pp.games.reading.table import Column, Table, quoted
+from foosrank_pp.support.errors import InputError
 
 SIDE_ROLES: dict[tuple[str, str], SideMarking | None] = {
     ("side_a", "side_b"): None,
@@ -21,26 +19,19 @@ SIDE_ROLES: dict[tuple[str, str], SideMarking | None] = {
     ("colour_a", "colour_b"): "colour",
     ("winner", "loser"): None,
 }
-SCORE_ROLES = ("score_a", "score_b", "score", "score_ba", "winner_score", "loser_score")
+_SCORES_BY_FATE = ("winner_score", "loser_score")
+SCORE_ROLES = ("score_a", "score_b", "score", "score_ba", *_SCORES_BY_FATE)
 VERDICT_ROLES = ("winner", "beaten", "result", "result_b")
 OUTCOME_ROLES = (*SCORE_ROLES, *VERDICT_ROLES[1:], "draw", "wins_a", "wins_b", "draws")
 _ENTRANT_ROLES = ("event", "player", "team", "place", "place_of", "points", "time")
 _SIDE_NAMES = tuple(role for pair in SIDE_ROLES for role in pair)
 _ROLES = ("date", *_ENTRANT_ROLES, *_SIDE_NAMES, *OUTCOME_ROLES, "neutral", "venue", "count")
-SINGLE_ROLES = (
-    "winner_score",
-    "loser_score",
-    "wins_a",
-    "wins_b",
-    "team",
-    "time",
-    "neutral",
-    "venue",
-    "count",
-)
+SINGLE_ROLES = (*_SCORES_BY_FATE, "wins_a", "wins_b", "team", "time", "neutral", "venue", "count")
 _ORDINAL = re.compile(r"([1-9]\d{0,3})(?:st|nd|rd|th)")
 ROLES_HELP = f"Write ROLE=HEADER with the roles {', '.join(_ROLES)}, target, a_wins, 1st, 2nd and so on."
 _UNUSED = ("", "-", "_")
+
+type Roles = dict[str, list[Column]]
 
 
 def ordinal(place: int) -> str:
@@ -50,7 +41,7 @@ def ordinal(place: int) -> str:
 
 @dataclass(frozen=True)
 class Layout:
-    roles: Mapping[str, list[int]]
+    roles: Roles
     """The columns that hold each role; a role without columns is absent."""
     target: int | None = None
     """The winner's score, where only the loser's is written down."""
@@ -61,27 +52,37 @@ class Layout:
     votes: bool = False
     """Whether the sides are models or items that were voted on."""
 
-    def __getitem__(self, role: str) -> list[int]:
+    def __getitem__(self, role: str) -> list[Column]:
         return self.roles.get(role, [])
 
     def __contains__(self, role: str) -> bool:
         return bool(self[role])
 
-    def without(self, *roles: str) -> Self:
-        return replace(self, roles={r: own for r, own in self.roles.items() if r not in roles}, target=None)
+    def of(self, *roles: str) -> list[Column]:
+        return [column for role in roles for column in self[role]]
 
-    def without_columns(self, columns: list[int]) -> Self:
+    def on(self, columns: Iterable[Column]) -> Self:
+        """With these columns in place of those at the same positions."""
+        at = {column.position: column for column in columns}
+        return replace(
+            self, roles={r: [at.get(c.position, c) for c in own] for r, own in self.roles.items() if own}
+        )
+
+    def recast(self, old: str, new: str) -> "Layout":
+        return Layout({**self.roles, old: [], new: self[old]})
+
+    def without(self, columns: list[Column]) -> Self:
         roles = {role: [c for c in own if c not in columns] for role, own in self.roles.items()}
         return replace(self, roles=roles, target=self.target if roles.get("loser_score") else None)
 
     @property
-    def measures(self) -> list[int]:
+    def measures(self) -> list[Column]:
         """The columns of scores, places, points or times."""
-        return [column for role in (*SCORE_ROLES, "place", "points", "time") for column in self[role]]
+        return self.of(*SCORE_ROLES, "place", "points", "time")
 
     @property
     def says_who_won(self) -> bool:
-        return any(role in self for role in VERDICT_ROLES)
+        return bool(self.of(*VERDICT_ROLES))
 
     @property
     def side_roles(self) -> tuple[str, str] | None:
@@ -89,7 +90,16 @@ class Layout:
         return next((pair for pair in SIDE_ROLES if all(role in self for role in pair)), None)
 
     @property
-    def places(self) -> dict[int, list[int]]:
+    def marking(self) -> SideMarking | None:
+        return self.side_roles and SIDE_ROLES[self.side_roles]
+
+    @property
+    def sides(self) -> list[list[Column]]:
+        """The columns of sides A and B; none unless a row is a two-sided game."""
+        return [self[role] for role in self.side_roles or ()]
+
+    @property
+    def places(self) -> dict[int, list[Column]]:
         """The columns that name who came 1st, 2nd and so on."""
         return {int(found[1]): self[role] for role in self.roles if (found := _ORDINAL.fullmatch(role))}
 
@@ -100,21 +110,17 @@ class Layout:
         return not self.side_roles and (paired or len(self.places) > 1 or len(self["place_of"]) > 1)
 
     @property
-    def name_columns(self) -> list[int]:
-        if self.side_roles:
-            return [column for role in self.side_roles for column in self[role]]
-        return self["player"] or [column for columns in self.places.values() for column in columns]
+    def names(self) -> list[Column]:
+        return self.of(*self.side_roles or ["player"]) or [c for own in self.places.values() for c in own]
 
     @property
-    def outcome_columns(self) -> list[int]:
+    def outcomes(self) -> list[Column]:
         """The columns that are filled in once a game has been played."""
-        return [
-            column for role in (*OUTCOME_ROLES, *["winner"] * ("loser" not in self)) for column in self[role]
-        ]
+        return self.of(*OUTCOME_ROLES) + ([] if "loser" in self else self["winner"])
 
     @property
-    def used(self) -> list[int]:
-        return sorted({column for columns in self.roles.values() for column in columns})
+    def used(self) -> list[Column]:
+        return self.of(*self.roles)
 
     def lack(self, fixtures: bool = False) -> str | None:
         """Why these roles do not describe a log, or a list of fixtures, if they do not."""
@@ -127,10 +133,8 @@ class Layout:
 
     def _lack_of_games(self) -> str | None:
         other_sides = {role for pair in SIDE_ROLES if pair != self.side_roles for role in pair} - {"winner"}
-        if stray := [
-            role for role in (*sorted(other_sides), "player", "place", "points", "time") if role in self
-        ]:
-            return f"{stray[0]} does not go with {' and '.join(self.side_roles or ())}"
+        for stray in filter(self.of, (*sorted(other_sides), "player", "place", "points", "time")):
+            return f"{stray} does not go with {' and '.join(self.side_roles or ())}"
         if len(self["score_a"]) != len(self["score_b"]):
             return "only one side has a score; where that is the loser's, give loser_score and target"
         if "loser_score" in self and "winner_score" not in self and self.target is None:
@@ -139,9 +143,7 @@ class Layout:
             return "the winner has a score but the loser has none"
         if ("wins_a" in self) != ("wins_b" in self):
             return "only one side's wins are counted"
-        if not self.says_who_won and not any(
-            role in self for role in ("score_a", "score", "score_ba", "wins_a")
-        ):
+        if not self.says_who_won and not self.of("score_a", "score", "score_ba", "wins_a"):
             return "no column says who won"
         return None
 
@@ -156,30 +158,27 @@ class Layout:
             return "several columns could give a player's result"
         if not self.measures and not self.says_who_won:
             return "no column gives a player's place, score, time or result"
-        if not any(role in self for role in ("place", "time", "winner", "event", "date")):
+        if not self.of("place", "time", "winner", "event", "date"):
             return "no column says which rows belong to one game"
         return None
 
-    def spelled(self, table: Table) -> str:
-        """The setting of `columns` that gives this layout."""
-        headers = [table.header(column) for column in range(len(table.columns))]
-        keys = [name_key(header) for header in headers]
+    @property
+    def spelled(self) -> str:
+        """The value of `columns` that gives this layout."""
 
-        def label(column: int, role: str) -> str:
-            namesakes = {other for other, key in enumerate(keys) if key == keys[column]}
-            usable = namesakes <= {*self[role]} and not re.search(r'[,"`\n]|\s\s|^#?\d+$', headers[column])
-            return headers[column] if usable else f"#{column + 1}"
+        def item(role: str, column: Column) -> str:
+            is_clear = column.namesakes <= {own.position for own in self[role]}
+            usable = is_clear and not re.search(r'[,"`\n]|\s\s|^#?\d+$', column.label)
+            return f"{role}={column.label if usable else f'#{column.position + 1}'}"
 
         order = sorted(self.roles, key=lambda role: _ROLES.index(role) if role in _ROLES else len(_ROLES))
-        items = list(
-            dict.fromkeys(f"{role}={label(column, role)}" for role in order for column in self[role])
-        )
+        items = list(dict.fromkeys(item(role, column) for role in order for column in self[role]))
         items += [f"target={self.target}"] * bool(self.target) + [f"a_wins={self.a_wins}"] * bool(self.a_wins)
         return ",".join(items)
 
-
-def as_setting(columns: str) -> str:
-    return f"`columns={json.dumps(columns, ensure_ascii=False)}`"
+    @property
+    def setting(self) -> str:
+        return f"`columns={json.dumps(self.spelled, ensure_ascii=False)}`"
 
 
 def column_items(columns: Columns) -> list[tuple[str, str]]:
@@ -196,7 +195,7 @@ def column_items(columns: Columns) -> list[tuple[str, str]]:
 
 
 def stated_layout(columns: Columns, table: Table, fixtures: bool) -> Layout:
-    roles: dict[str, list[int]] = {}
+    roles: Roles = {}
     target = a_wins = None
     for role, label in column_items(columns):
         if role == "target":
@@ -206,31 +205,10 @@ def stated_layout(columns: Columns, table: Table, fixtures: bool) -> Layout:
         elif role == "a_wins":
             a_wins = label
         elif role in _ROLES or _ORDINAL.fullmatch(role):
-            roles.setdefault(role, []).extend(columns_called(label, table, "columns"))
+            roles.setdefault(role, []).extend(table.called(label, "columns"))
         else:
             raise InputError(f"`columns` has no role {quoted(role)}. {ROLES_HELP}")
     layout = Layout(roles, target, a_wins)
     if lack := layout.lack(fixtures):
-        raise InputError(f"`columns` is incomplete: {lack}.\n{columns_found(table)}")
+        raise InputError(f"`columns` is incomplete: {lack}.\n{table.outline}")
     return layout
-
-
-def columns_called(label: str, table: Table, setting: str) -> list[int]:
-    headers = enumerate(table.headers or ())
-    if named := [column for column, header in headers if name_key(header) == name_key(label)]:
-        return named
-    if (number := re.fullmatch(r"#?(\d{1,9})", label)) and 1 <= int(number[1]) <= len(table.columns):
-        return [int(number[1]) - 1]
-    raise InputError(
-        f"{table.name} has no column {quoted(label)}. Correct `{setting}`.\n{columns_found(table)}"
-    )
-
-
-def columns_found(table: Table) -> str:
-    def described(position: int) -> str:
-        header = f" {table.headers[position]}" if table.headers else ""
-        sample = table.columns[position].sample
-        return f"#{position + 1}{header} ({quoted(sample[0]) if sample else 'empty'})"
-
-    count = len(table.columns)
-    return f"The columns are: {listing(map(described, range(count)), count, limit=60)}."

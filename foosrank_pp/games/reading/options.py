@@ -37,6 +37,8 @@ class Settings:
     drop_duplicates: bool = False
     accept: Sequence[str] = ()
     keep_fields: Sequence[str] = ()
+    term_columns: Sequence[tuple[str, str]] = ()
+    """A model's settings that name a column, each with the name. Those columns are not guessed at."""
     guests: Sequence[str] = ()
     """Names that stand for any visitor, and so may come twice in a game. The caller tells them apart."""
     leave_out: Sequence[int | str] | None = None

@@ -6,13 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
 from foosrank_pp.games.reading.engine_games import OPENING_PAIR, opening_pairs
-from foosrank_pp.games.reading.findings import at_lines, quoted
 from foosrank_pp.games.reading.pgn import RESULT, GameText, split_games
 from foosrank_pp.games.reading.structured import read_records
-from foosrank_pp.games.reading.table import Table
+from foosrank_pp.games.reading.table import Table, at_lines, quoted
 from foosrank_pp.support.errors import counted
 
 _STANDARD = ("", "standard", "chess", "normal", "from position")
@@ -38,7 +35,7 @@ def read_pgn(name: str, data: bytes) -> Table:
         else:
             rows.append((line, tags))
     warnings = [
-        f"passed over {counted(len(lines), 'game')} {reason}: {at_lines(np.array(lines))}."
+        f"passed over {counted(len(lines), 'game')} {reason}: {at_lines(lines)}."
         for reason, lines in left_out.items()
     ]
     notes = ["only the results are read; `foosrank chess fit` judges the moves."]
@@ -52,10 +49,8 @@ def _tags(game: GameText) -> dict[str, str]:
     dates = [date for name in ("date", "utcdate", "eventdate") if (date := game.tag(name))[:4].isdecimal()]
     date = next((own for own in dates if "?" not in own and own[:4] == dates[0][:4]), "".join(dates[:1]))
     result = game.tag("result") or "".join(re.findall(f"{RESULT}$", game.movetext)) or "*"
-    return {name: game.tag(name) for name in ("white", "black", *game.tags)} | {
-        "date": date,
-        "result": result,
-    }
+    tags = {name: game.tag(name) for name in ("white", "black", *game.tags)}
+    return tags | {"date": date, "result": result}
 
 
 def _is_unplayed(game: GameText) -> bool:
@@ -64,10 +59,8 @@ def _is_unplayed(game: GameText) -> bool:
         return True
     remarks = " ".join([game.tag("termination"), *game.lines[:3]])
     said = _UNPLAYED.search(re.sub("(?i)time forfeit|forfeits on time", "", remarks))
-    return (
-        bool(said and not re.search(r"[a-h][1-8]", game.movetext))
-        or game.tag("termination").lower() == "unplayed"
-    )
+    has_moves = re.search(r"[a-h][1-8]", game.movetext)
+    return bool(said and not has_moves) or game.tag("termination").lower() == "unplayed"
 
 
 def _complete_dates(games: list[dict[str, str]]) -> bool:

@@ -2,16 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
 from foosrank_pp.games.reading import shapes
-from foosrank_pp.games.reading.findings import Findings, quoted
 from foosrank_pp.games.reading.limits import LARGEST_TEAM, LONGEST_NAME, require_within
+from foosrank_pp.games.reading.sheet import Sheet
 from foosrank_pp.games.reading.spellings import name_key, tidy
-from foosrank_pp.games.reading.table import Column, Table
+from foosrank_pp.games.reading.table import Column, quoted
 from foosrank_pp.games.reading.teams import split_cells
 from foosrank_pp.support.arrays import Flags, Integers, row_of_item, starts_from_sizes, take_rows
 from foosrank_pp.support.errors import counted, listing
@@ -29,16 +29,14 @@ class Roster:
 
     def __init__(
         self,
-        columns: Sequence[Column],
+        columns: list[Column],
         separator: str | None,
-        aliases: Mapping[str, str],
+        aliases: dict[str, str],
         guests: Sequence[str] = (),
     ) -> None:
         cells = Column.of(pa.concat_arrays([column.values for column in columns]))
-        ends = starts_from_sizes(np.array([len(column.values) for column in columns]))
-        self._cells = {
-            column: cells.codes[ends[c] : ends[c + 1]][column.codes] for c, column in enumerate(columns)
-        }
+        places = np.split(cells.codes, np.cumsum([len(column.values) for column in columns]))
+        self._cells = {column: own[column.codes] for column, own in zip(columns, places, strict=False)}
         lineups = split_cells(cells.values, separator, aliases.keys())
         require_within("The log", len(lineups.names.values), "players")
         self.notes, self.warnings = lineups.notes, lineups.warnings
@@ -53,7 +51,6 @@ class Roster:
         self.players = tuple(sorted(shown.values()))
         position = {name: player for player, name in enumerate(self.players)}
         self._player_of_key = {key: position[name] for key, name in shown.items()}
-
         self._guests = [self._player_of_key.get(name_key(name), -1) for name in guests]
 
         members = np.array([self._player_of_key.get(key, -1) for key in keys], np.int64)[lineups.names.codes]
@@ -62,13 +59,11 @@ class Roster:
         self._sizes = np.bincount(cell_of_name[members >= 0], minlength=len(cells.values) + 1)
         self._starts = starts_from_sizes(self._sizes)
         self._sole = np.where(self._sizes == 1, np.append(self._members, -1)[self._starts[:-1]], -1)
-        self._unusable = np.array(
-            [
-                len(name) > LONGEST_NAME or bool(_SPREADSHEET_ERROR.fullmatch(name.lower()))
-                for name in self.players
-            ],
-            bool,
-        )
+        self._unusable = [
+            player
+            for player, name in enumerate(self.players)
+            if len(name) > LONGEST_NAME or _SPREADSHEET_ERROR.fullmatch(name.lower())
+        ]
 
     def _key(self, spelling: str) -> str:
         key = name_key(spelling)
@@ -83,21 +78,20 @@ class Roster:
         shown, merged, renamed = {}, [], []
         for key, counts in found.items():
             # Ties go to a capitalised spelling, and never depend on the order of the rows.
-            best = min(counts, key=lambda text: (-counts[text], text.islower() or text.isupper(), tidy(text)))
-            shown[key] = self._aliases.get(key) or tidy(best)
+            best = min((-count, own.islower() or own.isupper(), tidy(own)) for own, count in counts.items())
+            shown[key] = self._aliases.get(key) or best[-1]
             if key in self._aliases:
                 renamed += [f"{text} as {shown[key]}" for text in counts if name_key(text) != key]
             elif len(counts) > 1:
                 merged.append(f"{shown[key]} ({len(counts)} spellings)")
         if merged:
+            names = listing(merged, len(merged), limit=20)
             self.warnings.append(
-                f"Merged spellings that differ only in case, spacing or Unicode form: "
-                f"{listing(merged, len(merged), limit=20)}."
+                f"Merged spellings that differ only in case, spacing or Unicode form: {names}."
             )
         if self._aliases:
-            self.notes.append(
-                f"Aliases: {listing(renamed, len(renamed)) or 'none of them occurs in the log'}."
-            )
+            names = listing(renamed, len(renamed)) or "none of them occurs in the log"
+            self.notes.append(f"Aliases: {names}.")
         return shown
 
     def find(self, text: str) -> int:
@@ -105,36 +99,26 @@ class Roster:
         first = re.split("|".join(map(re.escape, self._joiners)), text)[0] if self._joiners else text
         return self._player_of_key.get(self._key(text), self._player_of_key.get(self._key(first), -1))
 
-    def sides(
-        self, table: Table, sides: Sequence[list[int]], findings: Findings
-    ) -> tuple[Integers, Integers]:
+    def sides(self, sheet: Sheet, sides: list[list[Column]]) -> tuple[Integers, Integers]:
         """The members of each row's sides in turn, and the size of each side, with a row for each row."""
-        cells = [self._cells_of_side(table, columns, findings) for columns in sides]
+        cells = [self._cells_of_side(sheet, columns) for columns in sides]
         sizes = np.column_stack([self._sizes[side].sum(axis=1) for side in cells])
         for columns, size in zip(sides, sizes.T, strict=True):
-            findings.reject_cells(table, size == 0, columns[0], "a player's name")
-            findings.reject_cells(table, size > LARGEST_TEAM, columns[0], f"at most {LARGEST_TEAM} players")
+            sheet.expect(columns[0], "a player's name", size == 0)
+            sheet.expect(columns[0], f"at most {LARGEST_TEAM} players", size > LARGEST_TEAM)
         for column in (column for columns in sides for column in columns):
-            own = table.columns[column]
-            findings.reject_cells(
-                table, own.matches(f".*(?:{_DANGLING}).*"), column, "the partner's name too"
-            )
-            lines = table.lines[own.matches(shapes.PLACEHOLDER)]
-            findings.doubt("names", lines, lambda _: "a name such as BYE or TBD is seldom a player's")
+            sheet.expect(column, "the partner's name too", column.matches(f".*(?:{_DANGLING}).*"))
+            lines = sheet.lines[column.matches(shapes.PLACEHOLDER)]
+            sheet.doubt("names", lines, "a name such as BYE or TBD is seldom a player's")
         members = self._members[take_rows(self._starts, np.hstack(cells).ravel())[0]]
-        if self._unusable.any():
-            at = np.flatnonzero(self._unusable[members])
-            findings.reject_lines(
-                np.repeat(table.lines, sizes.sum(axis=1))[at],
-                lambda k: (
-                    f"{quoted(self.players[members[at[k]]])} is a formula's error, or longer "
-                    f"than {LONGEST_NAME} characters; write a name"
-                ),
-            )
+        if len(at := np.flatnonzero(np.isin(members, self._unusable))):
+            fault = f"is a formula's error, or longer than {LONGEST_NAME} characters; write a name"
+            lines = np.repeat(sheet.lines, sizes.sum(axis=1))[at]
+            sheet.reject(lines, lambda k: f"{quoted(self.players[members[at[k]]])} {fault}")
         return members, sizes
 
-    def _cells_of_side(self, table: Table, columns: list[int], findings: Findings) -> Integers:
-        cells = np.column_stack([self._cells[table.columns[column]] for column in columns])
+    def _cells_of_side(self, sheet: Sheet, columns: list[Column]) -> Integers:
+        cells = np.column_stack([self._cells[column] for column in columns])
         if len(columns) == 1:
             return cells
         sole = self._sole[cells]
@@ -142,22 +126,23 @@ class Roster:
         twice[:, 1:] = (sole[:, 1:] == sole[:, :1]) & ~np.isin(sole[:, 1:], [-1, *self._guests])
         # Only a side with no other name is a lone player; anything else is reported as a repeat.
         twice &= (twice | (self._sizes[cells] == 0))[:, 1:].all(axis=1, keepdims=True)
-        headers, lone = " and ".join(dict.fromkeys(map(table.header, columns))), twice.any(axis=1)
-        if 0 < lone.sum() < len(table) / 10:
-            doubt = f"a name is typed twice in {headers}"
-            findings.doubt("names", table.lines[lone], lambda _: doubt, "reads a lone player")
+        headers, lone = " and ".join(dict.fromkeys(column.label for column in columns)), twice.any(axis=1)
+        if 0 < lone.sum() < len(sheet) / 10:
+            sheet.doubt(
+                "names", sheet.lines[lone], f"a name is typed twice in {headers}", "reads a lone player"
+            )
         elif lone.any():
-            findings.note(f"a name typed twice in {headers} is a lone player ({counted(lone.sum(), 'row')}).")
+            sheet.note(f"a name typed twice in {headers} is a lone player ({counted(lone.sum(), 'row')}).")
         for word in _STAND_INS:
             player = self._player_of_key.get(word)
             if player is None or not (sole[:, 1:] == player).any() or (sole[:, 0] == player).any():
                 continue
             if self.players[player] in _NO_PARTNER and (sole == player).sum() > 2:
-                findings.note(f"{quoted(self.players[player])} in {headers} is read as no partner.")
+                sheet.note(f"{quoted(self.players[player])} in {headers} is read as no partner.")
                 twice |= sole == player
             else:
-                unsure = [f"{quoted(self.players[player])} may mean nobody; if so, empty the cell"] * 3
-                findings.doubt("names", table.lines[(sole == player).any(axis=1)], unsure.__getitem__)
+                unsure = f"{quoted(self.players[player])} may mean nobody; if so, empty the cell"
+                sheet.doubt("names", sheet.lines[(sole == player).any(axis=1)], unsure)
         return np.where(twice, len(self._sizes) - 1, cells)
 
     def repeats(self, members: Integers, games: Integers) -> Flags:

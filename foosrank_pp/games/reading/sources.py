@@ -6,7 +6,6 @@ import logging
 import os
 import re
 import sys
-from collections import deque
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,13 +17,18 @@ import pandas as pd
 
 from foosrank_pp.games.reading.batches import BYTES_IN_A_BATCH
 from foosrank_pp.games.reading.delimited import read_delimited
-from foosrank_pp.games.reading.json_votes import read_json_votes
 from foosrank_pp.games.reading.limits import LIMITS, require_within
 from foosrank_pp.games.reading.pgn_results import read_pgn
-from foosrank_pp.games.reading.structured import BY_LINE, read_frame, read_json, read_parquet, read_records
+from foosrank_pp.games.reading.structured import (
+    BY_LINE,
+    read_frame,
+    read_json,
+    read_json_votes,
+    read_parquet,
+    read_records,
+)
 from foosrank_pp.games.reading.table import Table
 from foosrank_pp.games.reading.votes import voted_columns
-from foosrank_pp.games.reading.workbook import read_workbook
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import PathLike
 
@@ -59,13 +63,16 @@ def tables_of(source: Source, encoding: str | None = None, kept_fields: Collecti
     if isinstance(content, str):
         return _tables_of_text(name, content.removeprefix("\ufeff"), kept_fields)
     if content.startswith(_WORKBOOK_STARTS):
+        # Imported on use, like the decoder below, so that a plain CSV file does not wait for them.
+        from foosrank_pp.games.reading.workbook import read_workbook
+
         return read_workbook(name, content)
     if content.startswith(b"PAR1"):
         return [read_parquet(name, io.BytesIO(content), kept_fields)]
 
     if content.startswith(b"\x89HDF"):
         raise InputError(f"{name} is a saved fit, not a log. Give it to standings, predict, check or report.")
-    if ".pgn" in Path(name.lower()).suffixes[-2:] or _PGN_START.match(content):
+    if _is_pgn(name, content):
         return [read_pgn(name, content)]
 
     from bs4.dammit import UnicodeDammit
@@ -83,28 +90,36 @@ def tables_of(source: Source, encoding: str | None = None, kept_fields: Collecti
     return [replace(table, warnings=(*table.warnings, warning)) for table in tables]
 
 
+def _is_pgn(name: str, start: bytes) -> bool:
+    return ".pgn" in Path(name.lower()).suffixes[-2:] or bool(_PGN_START.match(start))
+
+
+def _is_json(name: str, start: str) -> bool:
+    return name.lower().endswith((".json", *BY_LINE)) or bool(_JSON_START.match(start))
+
+
 def _streamed(path: PathLike, kept_fields: Collection[str]) -> Table | None:
-    """Parquet, and votes in UTF-8, straight from the disk, since most of such a file may be of no use."""
+    """Parquet, and CSV or votes in UTF-8, straight from the disk, so that the file is never held whole."""
     name = PureWindowsPath(path).name
     if not os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, it never raises
         return None
     # Whatever else a file turns out to be, it is dealt with once it has been read whole.
     with suppress(OSError, UnicodeError, JSONDecodeError, RecursionError), Path(path).open("rb") as file:
-        first = file.readline(BYTES_IN_A_BATCH).removeprefix(codecs.BOM_UTF8)
+        first, size = file.readline(BYTES_IN_A_BATCH).removeprefix(codecs.BOM_UTF8), Path(path).stat().st_size
         file.seek(0)
         if first.startswith(b"PAR1"):
             return read_parquet(name, file, kept_fields)
-        cells = re.findall(r'"(\w+)"\s*:', line := first.decode().strip())
-        if (
-            line.startswith("{")
-            and line.endswith("}")
-            and not line.count("\r")
-            and voted_columns([*{*cells}])
-        ):
-            if name.lower().endswith(BY_LINE) or Path(path).stat().st_size > len(first) + BYTES_IN_A_BATCH:
-                return read_json_votes(name, file, kept_fields)
-        elif not _JSON_START.match(line) and voted_columns(re.split(r"[,;\t|]", line[:10_000])):
-            deque(codecs.iterdecode(iter(lambda: file.read(BYTES_IN_A_BATCH), b""), "utf-8"), maxlen=0)
+        line = first.decode().strip()
+        if re.fullmatch(r"\{[^\r]*\}", line) and voted_columns([*{*re.findall(r'"(\w+)"\s*:', line)}]):
+            by_line = name.lower().endswith(BY_LINE) or size > len(first) + BYTES_IN_A_BATCH
+            return read_json_votes(name, file, kept_fields) if by_line else None
+        cells = re.split(r"[,;\t|]", line[:10_000])
+        are_votes = not _JSON_START.match(line) and voted_columns(cells)
+        is_plain = (
+            len(cells) > 1 and size <= LIMITS["bytes"] and not (_is_pgn(name, first) or _is_json(name, line))
+        )
+        texts = codecs.iterdecode(iter(lambda: file.read(BYTES_IN_A_BATCH), b""), "utf-8")
+        if (are_votes or is_plain) and all(are_votes or not ("\0" in own or "\x1a" in own) for own in texts):
             file.seek(0)
             return read_delimited(name, file, kept_fields)
     return None
@@ -153,7 +168,7 @@ def _tables_of_text(name: str, text: str, kept_fields: Collection[str]) -> list[
             f"{name} is not text, a workbook or Parquet. Unpack it or save it as CSV; "
             'if it is UTF-16 text, give `encoding="utf-16-le"`.'
         )
-    if name.lower().endswith((".json", *BY_LINE)) or _JSON_START.match(text):
+    if _is_json(name, text):
         return read_json(name, text, kept_fields)
     # Old DOS programs end a file with Ctrl-Z.
     content = (text.removesuffix("\x1a") or "\n").encode(errors="backslashreplace")

@@ -2,12 +2,11 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import combinations
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from foosrank_pp.games.logs import Log
 from foosrank_pp.support.errors import listing
@@ -38,37 +37,36 @@ def plain(text: str) -> str:
 
 def look_alike_warning(log: Log) -> str | None:
     """A warning about names that may belong to one player. Two who met in a game are surely two."""
-    candidates = sorted(set(_look_alikes(log))) if len(log.players) <= _MOST_PLAYERS_COMPARED else []
-    if not candidates:
+    if not (candidates := look_alikes(log.players, log.games_played.tolist())):
         return None
-    played = csr_array((np.ones(len(log.members), bool), (log.members, log.game_of_member)))
-    first, second = np.array(candidates).T
-    met = played[first].multiply(played[second]).sum(axis=1) > 0
-    pairs = [f'"{log.players[a]}" and "{log.players[b]}"' for a, b in np.array(candidates)[~met]]
-    if not pairs:
-        return None
-    return (
-        f"Names that look alike were kept apart: {listing(pairs, len(pairs))}. `aliases=FILE` merges names."
-    )
+    games = np.split(log.game_of_member[np.argsort(log.members)], np.bincount(log.members).cumsum())
+    apart = [(a, b) for a, b in candidates if not np.isin(games[a], games[b]).any()]
+    pairs = listing((f'"{log.players[a]}" and "{log.players[b]}"' for a, b in apart), len(apart))
+    return f"Names that look alike were kept apart: {pairs}. `aliases=FILE` merges names." if apart else None
 
 
-def _look_alikes(log: Log) -> Iterator[tuple[int, int]]:
-    same_letters, one_letter_off = defaultdict(set), defaultdict(set)
-    for player, name in enumerate(log.players):
-        if re.search(r"\d", name) or not (words := re.findall(r"\w+", plain(name))):
-            continue
-        letters = "".join(words)
-        same_letters[letters].add(player)
-        same_letters["".join(sorted(words))].add(player)
-        if len(letters) in _COMPARED_LENGTHS:
-            for gap in range(len(letters) + 1):
-                one_letter_off[letters[:gap] + letters[gap + 1 :]].add(player)
-    for family in same_letters.values():
-        if len(family) <= _LARGEST_FAMILY:
-            yield from combinations(sorted(family), 2)
-    for family in one_letter_off.values():
-        if 1 < len(family) <= _LARGEST_FAMILY:
-            for a, b in combinations(sorted(family), 2):
-                fewer, more = sorted(log.games_played[[a, b]])
-                if fewer <= max(_MOST_GAMES_OF_A_TYPO, more // 20) and fewer < more:
-                    yield a, b
+def look_alikes(names: Sequence[str], games: Sequence[int]) -> list[tuple[int, int]]:
+    """The pairs of names with the same letters, or one letter apart where one of them has few games."""
+    same_letters, one_letter_off = {}, {}
+    for player, name in enumerate(names if len(names) <= _MOST_PLAYERS_COMPARED else ()):
+        if not re.search(r"\d", name) and (words := re.findall(r"\w+", plain(name))):
+            letters = "".join(words)
+            same_letters[player] = {letters, "".join(sorted(words))}
+            gaps = range(len(letters) + 1) if len(letters) in _COMPARED_LENGTHS else ()
+            one_letter_off[player] = {letters[:gap] + letters[gap + 1 :] for gap in gaps}
+    pairs = set(_sharing_a_form(same_letters))
+    for a, b in _sharing_a_form(one_letter_off):
+        fewer, more = sorted((games[a], games[b]))
+        if fewer <= max(_MOST_GAMES_OF_A_TYPO, more // 20) and fewer < more:
+            pairs.add((a, b))
+    return sorted(pairs)
+
+
+def _sharing_a_form(forms: dict[int, set[str]]) -> Iterator[tuple[int, int]]:
+    sizes = Counter(chain.from_iterable(forms.values()))
+    shared = {form for form, size in sizes.items() if 1 < size <= _LARGEST_FAMILY}
+    families = defaultdict(list)
+    for player, own in forms.items():
+        for form in own & shared:
+            families[form].append(player)
+    return (pair for family in families.values() for pair in combinations(family, 2))

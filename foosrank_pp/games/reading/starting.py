@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from foosrank_pp.games.reading.findings import quoted
 from foosrank_pp.games.reading.sources import Source, tables_of
-from foosrank_pp.games.reading.spellings import name_key, plain, tidy
+from foosrank_pp.games.reading.spellings import look_alikes, name_key, tidy
+from foosrank_pp.games.reading.table import quoted
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError, listing, near_matches
 
@@ -32,9 +31,6 @@ _THOUSANDS = re.compile(r"(?<=^\d)[,\s'](?=\d{3}(?!\d))")
 class Start(NamedTuple):
     rating: float
     sd: float = CARRIED_SD
-
-
-_MOST_COMPARED = 200_000
 
 
 def _number(text: str, what: str, limits: tuple[float, float], place: str) -> float:
@@ -83,15 +79,13 @@ def start_of_each(source: Source | Mapping[str, Any], players: Sequence[str]) ->
     for (place, *_, volatility), (name, start) in zip(rows, _starts(rows, CARRIED_SD).items(), strict=True):
         if (at := position.get(name_key(name))) is None:
             absent.append(name)
-        else:
-            found[at] = (
-                *start,
-                _number(volatility, "volatility", _VOLATILITY_RANGE, place) if volatility else np.nan,
-            )
-    unrated = [name for name, own in zip(players, found, strict=True) if np.isnan(own[0])]
+            continue
+        found[at, :2] = start
+        if volatility:
+            found[at, 2] = _number(volatility, "volatility", _VOLATILITY_RANGE, place)
     if len(absent) == len(rows):
         raise InputError(
-            f"Nobody in `start` is in the log.{near_matches(absent[0], unrated) if absent else ''}"
+            f"Nobody in `start` is in the log.{near_matches(absent[0], players) if absent else ''}"
         )
     return found, absent
 
@@ -113,17 +107,12 @@ def _starts(rows: list[tuple[str, ...]], unstated_sd: float) -> dict[str, Start]
 
 
 def yet_to_play(absent: Sequence[str], unrated: Sequence[str]) -> str:
-    """The remark on those with a starting rating and no games. Refuses a name that is a slip for a
-    player's."""
-    spelled = {" ".join(sorted(re.findall(r"\w+", plain(name)))): name for name in unrated}
-    for name in absent:
-        key = " ".join(sorted(re.findall(r"\w+", plain(name))))
-        comparable = len(absent) * len(unrated) <= _MOST_COMPARED and not re.search(r"\d", key)
-        for alike in (
-            [key] if key in spelled else get_close_matches(key, spelled, 1, 0.75) if comparable else []
-        ):
+    """The remark on those with a starting rating and no games. Refuses a slip for a player's name."""
+    names = [*absent, *unrated]
+    for a, b in look_alikes(names, [0] * len(absent) + [1] * len(unrated)):
+        if a < len(absent) <= b:
             raise InputError(
-                f"`start` rates {name}, who has no games, but not {spelled[alike]}, who has. If they are one "
-                f"player, correct the spelling. Otherwise leave {name} out, or rate both."
+                f"`start` rates {names[a]}, who has no games, but not {names[b]}, who has. If they are one "
+                f"player, correct the spelling. Otherwise leave {names[a]} out, or rate both."
             )
     return f"These have a starting rating but no games: {listing(absent, len(absent))}."

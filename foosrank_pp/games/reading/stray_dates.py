@@ -1,11 +1,13 @@
 """Dates that can be read, but that the games round them contradict."""
 
 import datetime
+import operator
+from functools import partial
 
 import numpy as np
 
-from foosrank_pp.games.reading.findings import Findings, quoted
-from foosrank_pp.games.reading.table import Table
+from foosrank_pp.games.reading.sheet import Sheet
+from foosrank_pp.games.reading.table import quoted
 from foosrank_pp.support.arrays import Flags, Integers
 
 _FEWEST_ROWS, _FEWEST_IN_ORDER = 11, 5
@@ -15,13 +17,12 @@ _LEAP = 300
 _SLACK = 31
 
 
-def doubt_dates(table: Table, columns: list[int], findings: Findings) -> None:
-    if table.times is None:
+def doubt_dates(sheet: Sheet) -> None:
+    if sheet.times is None or sheet.layout.votes:
         return
-    rows = np.flatnonzero(~np.isnat(table.times))
-    if len(rows) <= _FEWEST_IN_ORDER:
+    if len(rows := np.flatnonzero(~np.isnat(sheet.times))) <= _FEWEST_IN_ORDER:
         return
-    days = table.times[rows].astype("datetime64[D]").astype(np.int64)
+    days = sheet.times[rows].astype("datetime64[D]").astype(np.int64)
     far, swapped = _at_the_newest_end(days)
     if len(rows) >= _FEWEST_ROWS:
         far, swapped = far | _far_from_all(days) | _in_the_wrong_year(days), swapped | _turned_round(days)
@@ -29,9 +30,12 @@ def doubt_dates(table: Table, columns: list[int], findings: Findings) -> None:
         (swapped, "would fit the games round it with day and month changed over"),
         (far, "is far from the games round it; check the year"),
     ):
-        own = rows[stray & findings.is_sound(table.lines[rows])]
-        dates = [quoted(" ".join(table.columns[c][row] for c in columns)) for row in own[:3]]
-        findings.doubt("dates", table.lines[own], [f"the date {date} {doubt}" for date in dates].__getitem__)
+        own = rows[stray & sheet.sound[rows]]
+        sheet.doubt("dates", sheet.lines[own], partial(_described, sheet, own, doubt))
+
+
+def _described(sheet: Sheet, rows: Integers, doubt: str, k: int) -> str:
+    return f"the date {quoted(' '.join(column[rows[k]] for column in sheet.layout['date']))} {doubt}"
 
 
 def _today() -> int:
@@ -91,19 +95,14 @@ def _in_the_wrong_year(days: Integers) -> Flags:
         moved = days[[start, end - 1]] - years * _YEAR
         fits = min(near) - _SLACK <= moved.min() and moved.max() <= max(near) + _SLACK
         if len(near) == 2:
-            stray[start:end] = (
-                fits and np.ptp(near) < _LEAP / 2 and sizes[run] <= sizes[[run - 1, run + 1]].max()
-            )
+            likely = np.ptp(near) < _LEAP / 2 and sizes[run] <= sizes[[run - 1, run + 1]].max()
         else:
             # An annual event has such leaps as a rule, and a league may just have begun again.
-            written = [str(np.datetime64(int(day), "D"))[:4] for day in (days[start], moved[0])]
-            slipped = sum(a != b for a, b in zip(*written, strict=True)) == 1 or sorted(written[0]) == sorted(
-                written[1]
-            )
+            typed, meant = (str(np.datetime64(int(day), "D"))[:4] for day in (days[start], moved[0]))
+            slipped = sum(map(operator.ne, typed, meant)) == 1 or sorted(typed) == sorted(meant)
             backwards = steps[leaps][0] * steps[~leaps].sum() < 0
-            stray[start:end] = (
-                fits and len(sizes) == 2 and (backwards or (slipped and (sizes[run] <= 3 or abs(years) > 2)))
-            )
+            likely = len(sizes) == 2 and (backwards or (slipped and (sizes[run] <= 3 or abs(years) > 2)))
+        stray[start:end] = fits and likely
     return stray if stray.sum() <= few else np.zeros(len(days), bool)
 
 
@@ -115,9 +114,8 @@ def _in_order(steps: Integers) -> bool:
 def _turned_round(days: Integers) -> Flags:
     """The rows that alone break a file's order, and would not with their day as their month."""
     stray, steps = np.zeros(len(days), bool), np.diff(days)
-    spikes = (
-        np.flatnonzero((steps[:-1] * steps[1:] < 0) & (np.minimum(abs(steps[:-1]), abs(steps[1:])) > 20)) + 1
-    )
+    leaps = abs(steps) > 20
+    spikes = np.flatnonzero((steps[:-1] * steps[1:] < 0) & leaps[:-1] & leaps[1:]) + 1
     if not 0 < len(spikes) <= 6 or not _in_order(np.diff(np.delete(days, spikes)).astype(np.int64)):
         return stray
     for row in spikes:

@@ -10,9 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foosrank_pp.games.reading.findings import quoted
 from foosrank_pp.games.reading.spellings import name_key, tidy
-from foosrank_pp.games.reading.table import Column
+from foosrank_pp.games.reading.table import Column, quoted
 from foosrank_pp.support.arrays import Flags, Integers, row_of_item, take_rows
 from foosrank_pp.support.errors import InputError, listing
 
@@ -33,6 +32,10 @@ class Lineups:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    @classmethod
+    def whole(cls, cells: Any) -> Self:
+        return cls(Column.each(cells), np.arange(len(cells) + 1))
+
     def split(self, joiner: str, chosen: Flags) -> Self:
         """Split the chosen distinct names at a joiner."""
         values = self.names.values
@@ -48,16 +51,14 @@ class Lineups:
 
 def split_cells(cells: Any, separator: str | None, whole_names: Collection[str]) -> Lineups:
     """Split distinct cells at each joiner that the log shows to stand between players."""
-    lineups = Lineups(Column(np.arange(len(cells)), cells), np.arange(len(cells) + 1))
+    lineups = Lineups.whole(cells)
     if separator is not None and separator.lower() in ("none", ""):
         return lineups
     for joiner in (*_SIGNS, *_WORDS) if separator is None else [_padded(separator)]:
         values = lineups.names.values
-        joined = np.array(pc.match_substring(values, joiner), bool)
-        joined &= (
-            ~np.asarray(pc.match_substring_regex(values, "^(?i:n/a|w/o)$"), bool) if joined.any() else True
-        )
-        if whole_names and joined.any():
+        if (joined := np.array(pc.match_substring(values, joiner), bool)).any():
+            joined &= ~Column.each(values).matches("n/a|w/o")
+        if whole_names:
             joined[joined] = [name_key(text) not in whole_names for text in values.filter(joined).to_pylist()]
         if not joined.any():
             continue
@@ -75,10 +76,8 @@ def _padded(separator: str) -> str:
 def _joins_players(before: Lineups, after: Lineups, joiner: str, joined: Flags) -> bool:
     """Whether the parts lead lives of their own. Where only their number speaks for it, the user is told."""
     values = before.names.values
-    distinct = Lineups(Column(np.arange(len(values)), values), np.arange(len(values) + 1))
-    parts = after if not before.joiners else distinct.split(joiner, joined)
-    keys = parts.names.rewritten([name_key(text) for text in parts.names.texts])
-    owner = row_of_item(parts.starts)
+    parts = Lineups.whole(values).split(joiner, joined) if before.joiners else after
+    keys, owner = parts.names.keys, row_of_item(parts.starts)
     # "Arlo," is Arlo, and no evidence.
     size = np.bincount(owner[~keys.blank], minlength=len(values))
     in_team = (size[owner] > 1) & ~keys.blank

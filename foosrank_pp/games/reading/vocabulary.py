@@ -90,9 +90,8 @@ _TAG_OF = {
     for rank, words in enumerate(sides)
     for word in plain(words).split()
 }
-_WORD = "|".join(word for word in (*_KIND_OF, *_TAG_OF, *_NUMBERS) if len(word) > 2 or word == "id")
-# Slow to compile and seldom needed, so it is left as text.
-_RUN_TOGETHER = f"({_WORD})({_WORD}|a|b)({_WORD})?"
+_WORDS = [word for word in (*_KIND_OF, *_TAG_OF, *_NUMBERS) if len(word) > 2 or word == "id"]
+"""Those that may be run together."""
 _LONGEST_HEADER = 80
 
 WINNER: Tag = ("outcome", 0)
@@ -123,7 +122,7 @@ class Meaning:
 def meaning_of(header: str) -> Meaning:
     kinds: set[str] = set()
     tags: list[Tag] = []
-    words = words_of(header) if len(header) <= _LONGEST_HEADER else []
+    words = words_of(header) if len(header) <= _LONGEST_HEADER else ()
     known, previous = bool(words), None
     for word in words:
         number = int(word) if word.isdecimal() else _NUMBERS.get(word)
@@ -142,25 +141,26 @@ def meaning_of(header: str) -> Meaning:
         else:
             known = False
         previous = _KIND_OF.get(word)
-    stem = tuple(
-        word
-        for word in words
-        if not (word in _TAG_OF or word == "local" or word in _NUMBERS or word.isdecimal())
-    )
+    stem = tuple(w for w in words if not (w in _TAG_OF or w == "local" or w in _NUMBERS or w.isdecimal()))
     return Meaning(frozenset(kinds - {"filler"}), tuple(tags), known, stem)
 
 
-def words_of(header: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def words_of(header: str) -> tuple[str, ...]:
     """The words of "BlueScore", "bluescore", "team1_player2" or "Winner's name (optional)"."""
     header = re.sub(r"['’]s\b|\((s|optional|if any)\)", "", header, flags=re.IGNORECASE)
     header = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", header)
     text = " ".join(re.findall(r"\d+|[^\W\d_]+", plain(header)))
     # Half a name identifies nobody, and its "first" is no ordinal.
-    text = (
-        text.replace("first name", "forename").replace("both bad", "bothbad").replace("both good", "bothgood")
-    )
-    words: list[str] = []
-    for word in _SHORT_FOR.get(text, text).split():
-        parts = None if word in _KIND_OF or word in _TAG_OF else re.fullmatch(_RUN_TOGETHER, word)
-        words += filter(None, parts.groups()) if parts else [word]
-    return words
+    text = re.sub("both (?=bad|good)", "both", text.replace("first name", "forename"))
+    return tuple(part for word in _SHORT_FOR.get(text, text).split() for part in _parts(word))
+
+
+def _parts(word: str) -> list[str]:
+    """The two or three known words that were run together, or else the word itself."""
+    for first in filter(word.startswith, () if word in _KIND_OF or word in _TAG_OF else _WORDS):
+        rest = word.removeprefix(first)
+        for second in filter(rest.startswith, (*_WORDS, "a", "b")):
+            if not (third := rest.removeprefix(second)) or third in _WORDS:
+                return [own for own in (first, second, third) if own]
+    return [word]

@@ -154,9 +154,8 @@ def backtest(
         raise InputError(f"The backtest's `engine` is filter or mcmc, not {engine!r}.")
     shared, workers = as_model(None, settings), Workers(jobs, scheduler)
     asked = {} if models is None else by_label(models, shared, plain=BASELINES)
-    log = _shared_log(
-        as_log(games), [model for model in asked.values() if isinstance(model, Model)] or [shared]
-    )
+    stated = [model for model in asked.values() if isinstance(model, Model)] or [shared]
+    log = _shared_log(as_log(games, *stated), stated)
     split, shared, warnings = Split[Any].of(log, cut), replace(shared, count=None), list(log.warnings)
     if dropped := len(log) - len(split.games):
         warnings.append(f"Under 2% of games are drawn, so the {counted(dropped, 'draw')} are left out.")

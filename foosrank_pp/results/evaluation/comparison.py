@@ -141,8 +141,9 @@ def _sources(games: Any, models: Candidates[Any] | None, settings: Model) -> dic
             raise InputError("Give compare a log and its models, or at least two fits.")
         log = fits[0].games
     else:
-        log = as_log(games)
-        chosen = by_label(suitable(settings, log) if models is None else models, settings)
+        asked = by_label(models or [], settings)
+        log = as_log(games, settings, *(item for item in asked.values() if isinstance(item, Model)))
+        chosen = by_label(suitable(settings, log), settings) if models is None else asked
     if len(chosen) < 2:
         raise InputError('A comparison needs at least two models, as in `models="foosrank,glicko"`.')
     log = without_wild_values(log, *(model for model in chosen.values() if not isinstance(model, Fit)))

@@ -7,7 +7,11 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+import foosrank_pp as fr
+from foosrank_pp.cli.log_options import LogOptions
+from foosrank_pp.cli.model_options import ModelOptions
 from foosrank_pp.games.reading import read, read_fixtures
+from foosrank_pp.results.questions import as_log
 from foosrank_pp.support.errors import InputError
 
 
@@ -100,3 +104,36 @@ def test_fixtures_need_only_two_sides():
     assert len(read_fixtures(pd.DataFrame({"side_a": ["a"], "side_b": ["b"]}))) == 1
     with pytest.raises(InputError, match="stream line 3, column away"):
         read_fixtures(io.StringIO("home,away\na,b\nc,\n"))
+
+
+@pytest.mark.parametrize("header", ["w", "l", "n", "s", "t", "draw", "result", "count", "points"])
+def test_a_column_named_for_a_term_takes_no_role(header, tmp_path):
+    frame = pd.DataFrame(
+        {"side_a": [*"abca"], "side_b": [*"bcab"], "score_a": [1, 0, 1, 0], header: [1, 1, 2, 1]}
+    )
+    frame["score_b"] = 1 - frame["score_a"]
+    frame.to_csv(path := tmp_path / "log.csv", index=False)
+    for log in (
+        read(frame, keep_fields=header),
+        as_log(frame, fr.Model(weight=header)),
+        LogOptions([str(path)]).read(ModelOptions(weight=header).named_columns()),
+    ):
+        assert log.result.tolist() == [1, -1, 1, -1]
+        assert log.counts is None
+        assert log.game_columns[header].tolist() == [1, 1, 2, 1]
+
+
+def test_a_pair_named_for_a_term_is_not_the_score():
+    frame = pd.DataFrame(
+        {"winner": [*"abc"], "loser": [*"bca"], "winner_games": [12, 9, 13], "loser_games": 10}
+    )
+    log = as_log(frame, fr.Model(margin="games"))
+    assert (log.score_a.tolist(), log.game_columns["winner_games"].tolist()) == ([1, 1, 1], [12, 9, 13])
+
+
+def test_an_event_or_a_count_that_is_named_does_both_jobs():
+    races = pd.DataFrame({"race": [*"xxyy"], "driver": [*"abab"], "position": [1, 2, 2, 1]})
+    log = as_log(races, fr.Model(sharpness="race", skill_by="position"))
+    assert log.events == tuple(log.game_columns["race"]) == ("x", "y")
+    totals = pd.DataFrame({"winner": [*"ab"], "loser": [*"ba"], "n": [3, 5]})
+    assert as_log(totals, fr.Model(count="n")).counts.tolist() == [3, 5]

@@ -6,10 +6,10 @@ from itertools import islice, pairwise, product
 import numpy as np
 
 from foosrank_pp.games.reading import shapes
-from foosrank_pp.games.reading.findings import Answer
-from foosrank_pp.games.reading.layout import SINGLE_ROLES, Layout
-from foosrank_pp.games.reading.recognition.fields import Field, Roles, is_result, layout_of
-from foosrank_pp.games.reading.table import Table
+from foosrank_pp.games.reading.layout import SINGLE_ROLES, Layout, Roles
+from foosrank_pp.games.reading.recognition.fields import holds_flags, is_result, meet
+from foosrank_pp.games.reading.sheet import Answer
+from foosrank_pp.games.reading.table import Column
 from foosrank_pp.games.reading.vocabulary import LOSER, WINNER
 
 _LIKELY = "If this is right, add it to the command; if not, change it to fit:"
@@ -21,41 +21,32 @@ _EARLIER_SIDES, _LATER_SIDES = {("letter", 0), WINNER}, {("letter", 1), LOSER}
 type _Guesses = list[tuple[str, list[Roles]]]
 
 
-def answers(table: Table, layout: Layout, dates: list[Field], fields: list[Field]) -> list[Answer]:
+def answers(layout: Layout, fields: list[Column]) -> list[Answer]:
     """The best first. Rivals are equally likely, so that two which both fit rule each other out."""
     if len(layout["player"]) < 2 and (whole := [own for own in _narrowed(layout, fields) if not own.lack()]):
         for away, home in (("score_ba", "score"), ("result_b", "result")):
             if "home" in layout and away in layout:
-                turned = Layout({home if role == away else role: own for role, own in whole[0].roles.items()})
-                caption = f"If column {table.header(layout[away][0])} puts the"
-                ways = {"away": whole[0], "home": turned}
-                return [
-                    Answer(f"{caption} {side} side first:", [own.spelled(table)])
-                    for side, own in ways.items()
-                ]
-        return [Answer(_LIKELY, [own.spelled(table) for own in whole])]
-    known = {role: [f for f in fields if f.position in own] for role, own in layout.roles.items()}
-    free = [field for field in fields if field.cells.sample and not field.has_word(_NO_RESULT)]
-    guesses = _seated(known, free) if len(layout["player"]) > 1 else _games(layout, known, free)
-
-    def spelled(roles: Roles) -> str:
-        return layout_of({"date": dates, **_with_the_understood(roles, fields)}).spelled(table)
-
+                caption = f"If column {layout[away][0].label} puts the"
+                ways = {"away": whole[0], "home": whole[0].recast(away, home)}
+                return [(f"{caption} {side} side first:", [own]) for side, own in ways.items()]
+        return [(_LIKELY, whole)]
+    free = [field for field in fields if field.sample and not field.has_word(_NO_RESULT)]
+    guesses = _seated(layout, free) if len(layout["player"]) > 1 else _games(layout, free)
     return [
-        Answer(caption, list(map(spelled, rivals)))
-        for caption, rivals in guesses or _events(known, free, fields, bool(dates))
+        (caption, [Layout({"date": layout["date"], **_with_the_understood(own, fields)}) for own in rivals])
+        for caption, rivals in guesses or _events(layout, free, fields)
         if len(rivals) <= _MOST_RIVALS
     ]
 
 
-def _with_the_understood(roles: Roles, fields: list[Field]) -> Roles:
+def _with_the_understood(roles: Roles, fields: list[Column]) -> Roles:
     """A guess at two sides keeps what the headers do say: who is at home, and whatever else says who won."""
     if "side_a" not in roles:
         return roles
-    rest = [f for f in fields if f.meaning.known and not any(f in own for own in roles.values())]
+    rest = [f for f in fields if f.meaning.known and f not in Layout(roles).used]
     said = {
         "result": [f for f in rest if is_result(f) and not f.meaning.tags and not f.is_numeric],
-        "draw": [f for f in rest if f.meaning.kinds == {"draw"} and f.holds_flags],
+        "draw": [f for f in rest if f.meaning.kinds == {"draw"} and holds_flags(f)],
         "neutral": [f for f in rest if f.meaning.kinds == {"neutral"}][:1],
     }
     roles = roles | {role: roles.get(role, []) + own for role, own in said.items()}
@@ -69,14 +60,14 @@ def _with_the_understood(roles: Roles, fields: list[Field]) -> Roles:
     return {names.get(role, role): own for role, own in roles.items()}
 
 
-def _narrowed(layout: Layout, fields: list[Field]) -> list[Layout]:
+def _narrowed(layout: Layout, fields: list[Column]) -> list[Layout]:
     """The layouts that keep one column wherever several could have a role."""
     if "loser_score" in layout and "winner_score" not in layout:
-        score = next(field for field in fields if field.position == layout["loser_score"][0])
+        score = layout["loser_score"][0]
         if LOSER not in score.meaning.tags:
             # It may as well be the margin.
-            return [layout.without("loser_score")]
-        most = max((int(text) for text in score.cells.texts if text.isdecimal() and len(text) < 6), default=9)
+            return [layout.without(layout["loser_score"])]
+        most = max((int(text) for text in score.texts if text.isdecimal() and len(text) < 6), default=9)
         layout = replace(layout, target=next((k for k in _USUAL_TARGETS if k > most), most + 1))
     in_sets = any(field.meaning.has("set") for field in fields)
     single = [r for r in (*SINGLE_ROLES, "place", "score", "score_a", "score_b") if len(layout[r]) > 1]
@@ -86,23 +77,20 @@ def _narrowed(layout: Layout, fields: list[Field]) -> list[Layout]:
         replace(layout, roles={**layout.roles, **{r: [c] for r, c in zip(single, own, strict=True)}})
         for own in choices
     ]
-    stems = {field.position: field.meaning.stem for field in fields}
-    return [own for own in narrowed if not single or in_sets or len({stems[c] for c in own.measures}) < 2]
+    return [
+        own for own in narrowed if not single or in_sets or len({c.meaning.stem for c in own.measures}) < 2
+    ]
 
 
-def _seated(known: Roles, free: list[Field]) -> _Guesses:
+def _seated(layout: Layout, free: list[Column]) -> _Guesses:
     """Several players in a row, and no sides."""
-    seats, winner = known["player"], known.get("winner", [])
+    seats, winner = layout["player"], layout["winner"]
     own = [field for field in free if field.is_numeric and field.meaning.tags and field.meaning.known]
     if len(own) == len(seats):
         if own[0].meaning.has("place"):
             return [(_LIKELY, [{"player": seats, "place": own}])]
-        return [
-            (
-                "If the highest score wins (for the lowest, add `lowest_wins=True`):",
-                [{"player": seats, "points": own}],
-            )
-        ]
+        caption = "If the highest score wins (for the lowest, add `lowest_wins=True`):"
+        return [(caption, [{"player": seats, "points": own}])]
     if len(seats) != 4:
         return []
     sides = {"side_a": seats[:2], "side_b": seats[2:]}
@@ -111,15 +99,12 @@ def _seated(known: Roles, free: list[Field]) -> _Guesses:
     return [(pairs, rivals) for rivals in _outcomes(sides, winner, free)] + alone
 
 
-def _games(layout: Layout, known: Roles, free: list[Field]) -> _Guesses:
-    texts = [field for field in free if not field.is_numeric and not field.cells.mostly(shapes.SCORE_PAIR)]
+def _games(layout: Layout, free: list[Column]) -> _Guesses:
+    texts = [field for field in free if not field.is_numeric and not field.mostly(shapes.SCORE_PAIR)]
     if layout.side_roles:
-        sides = {role: known[role] for role in layout.side_roles}
+        sides = {role: layout[role] for role in layout.side_roles}
     else:
-        met = {
-            field: sum(field.meets(other) for other in texts[:50] if other is not field)
-            for field in texts[:50]
-        }
+        met = {one: sum(meet(one, other) for other in texts[:50] if other is not one) for one in texts[:50]}
         names = [field for field, count in met.items() if count]
         # Two pools of names, such as teams and their coaches, are not doubles.
         if len(names) not in (2, 4) or min(met[field] for field in names) < len(names) / 2 - 0.5:
@@ -135,15 +120,13 @@ def _games(layout: Layout, known: Roles, free: list[Field]) -> _Guesses:
     return guesses
 
 
-def _outcomes(sides: Roles, winner: list[Field], free: list[Field]) -> list[list[Roles]]:
+def _outcomes(sides: Roles, winner: list[Column], free: list[Column]) -> list[list[Roles]]:
     """Scores beside the names, and failing those a column that says who won."""
     if "loser" in sides:
         return [[sides]]
     first, second = sides.values()
     rest = [field for field in free if field not in first + second + winner]
-    numbers = [
-        field for field in rest if field.cells.mostly(r"\d+([.,][05])?") and not field.cells.numbers_rows
-    ]
+    numbers = [field for field in rest if field.mostly(r"\d+([.,][05])?") and not field.numbers_rows]
     after = [f for f in numbers if f.position > first[0].position]
     # Only a name may stand between two scores, which come in the order of the names.
     scores: list[Roles] = [
@@ -154,24 +137,17 @@ def _outcomes(sides: Roles, winner: list[Field], free: list[Field]) -> list[list
         and not _LATER_SIDES.intersection(first[0].meaning.tags + a.meaning.tags)
         and not _EARLIER_SIDES.intersection(second[0].meaning.tags + b.meaning.tags)
     ]
-    scores += [{"score": [field]} for field in rest if field.cells.mostly(shapes.SCORE_PAIR)]
-    words = [
-        f for f in rest if not f.cells.mostly(f"{shapes.NUMBER}|{shapes.YES}|{shapes.NO}|{shapes.SCORE_PAIR}")
-    ]
-    verdicts: list[Roles] = (
-        [{"winner": winner}] if winner else [{"result": [field]} for field in words] * (not scores)
-    )
-    return [
-        [sides | {"winner": winner} | own for own in scores],
-        [sides | own for own in verdicts],
-    ]
+    scores += [{"score": [field]} for field in rest if field.mostly(shapes.SCORE_PAIR)]
+    words = [f for f in rest if not f.mostly(f"{shapes.NUMBER}|{shapes.YES}|{shapes.NO}|{shapes.SCORE_PAIR}")]
+    verdicts = [{"winner": winner}] if winner else [{"result": [field]} for field in words] * (not scores)
+    return [[sides | {"winner": winner} | own for own in scores], [sides | own for own in verdicts]]
 
 
-def _events(known: Roles, free: list[Field], fields: list[Field], dated: bool) -> _Guesses:
+def _events(layout: Layout, free: list[Column], fields: list[Column]) -> _Guesses:
     """Places that run from 1, in a row for each entrant or under each player's name."""
-    numbers = [field for field in free if field.is_numeric and "1" in field.cells.sample]
-    players = known.get("player") or [field for field in free if not field.is_numeric]
-    events = [known.get("event", [])] if dated or "event" in known else [[field] for field in fields]
+    numbers = [field for field in free if field.is_numeric and "1" in field.sample]
+    players = layout["player"] or [field for field in free if not field.is_numeric]
+    events = [layout["event"]] if layout.of("date", "event") else [[field] for field in fields]
     rivals: list[Roles] = [
         {"event": event, "player": [player], "place": [place]}
         for event, player, place in islice(product(events, players, numbers), 1000)

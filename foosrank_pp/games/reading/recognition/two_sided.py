@@ -1,76 +1,64 @@
 """The roles in a table with a row for each two-sided game."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from foosrank_pp.games.reading import shapes
-from foosrank_pp.games.reading.layout import SCORE_ROLES
-from foosrank_pp.games.reading.recognition.counts import tally_fields, tally_roles
+from foosrank_pp.games.reading.layout import SCORE_ROLES, Layout, Roles
 from foosrank_pp.games.reading.recognition.fields import (
     PEOPLE,
-    Field,
-    Roles,
     best_names,
+    holds_flags,
     is_result,
-    layout_of,
     names_people,
     preferring,
+    tally_fields,
+    tally_roles,
 )
-from foosrank_pp.games.reading.vocabulary import LOSER, WINNER, meaning_of, words_of
+from foosrank_pp.games.reading.table import Column
+from foosrank_pp.games.reading.vocabulary import LOSER, WINNER, words_of
 
 _SIDE_ROLES = {"outcome": ("winner", "loser"), "venue": ("home", "away"), "colour": ("colour_a", "colour_b")}
 _LATER = (("number", 2), ("letter", 1), ("rival", 1), ("venue", 1), ("hand", 1))
 _FATES = "wins?|w|loss(es)?|lost|lose|l"
 
-type _Sides = dict[int, list[Field]]
+type _Sides = dict[int, list[Column]]
 """The fields of two sides under the ranks of their tags, side A first."""
 
 
-def game_roles(fields: list[Field]) -> tuple[Roles, str | None] | None:
+def game_roles(fields: list[Column]) -> tuple[Roles, str | None] | None:
     """The roles and any doubt about them, or None where the players do not fall into two sides."""
     tallies = tally_fields(fields)
     known = _with_sets([field for field in fields if field.meaning.known])
-    marks = sum(field.cells.matches(shapes.YES).astype(int) for field in tallies)
+    marks = sum(field.matches(shapes.YES).astype(int) for field in tallies)
     # One mark in each row is a verdict, not a count.
-    are_flags = all(field.holds_flags for field in tallies) and np.mean(np.less(marks, 2)) > 0.8
+    are_flags = all(holds_flags(field) for field in tallies) and np.mean(np.less(marks, 2)) > 0.8
     if len(tallies) > 1 and not are_flags and (found := _game_roles([f for f in known if f not in tallies])):
         roles, doubt = found
-        layout = layout_of(roles)
-        side_a, side_b = (roles[role][0] for role in layout.side_roles or ())
-        if layout.lack() and (totals := tally_roles(tallies, side_a, side_b)):
-            return roles | totals, doubt
+        layout = Layout(roles)
         if not layout.lack():
             return found
+        if totals := tally_roles(tallies, layout.sides[0][0], layout.sides[1][0]):
+            return roles | totals, doubt
     return _game_roles(known)
 
 
-def _with_sets(fields: list[Field]) -> list[Field]:
+def _with_sets(fields: list[Column]) -> list[Column]:
     """In "Winner, Loser, W1, L1", numbers beside the names of both sides are the scores of sets."""
-    named = _two_sides(
-        [f for f in fields if names_people(f) and f.cells.sample and not f.is_numeric], "outcome"
-    )
-
-    def is_set(field: Field) -> bool:
-        return field.is_called(r"[wl] \d") and (
-            field.cells.mostly(rf"\d+(\.0)?|{shapes.MISSING}") or not field.cells.sample
-        )
-
-    return [
-        replace(f, meaning=meaning_of(f"{words_of(f.header)[0]} set")) if named and is_set(f) else f
-        for f in fields
-    ]
+    if not _two_sides([f for f in fields if names_people(f) and f.sample and not f.is_numeric], "outcome"):
+        return fields
+    numbered = [field for field in fields if field.is_called(r"[wl] \d")]
+    sets = [field for field in numbered if field.mostly(rf"\d+(\.0)?|{shapes.MISSING}") or not field.sample]
+    return [f.read_as(f"{words_of(f.header)[0]} set") if f in sets else f for f in fields]
 
 
-def _game_roles(fields: list[Field]) -> tuple[Roles, str | None] | None:
+def _game_roles(fields: list[Column]) -> tuple[Roles, str | None] | None:
     pairs = [field for field in fields if _holds_both_scores(field)]
     counts = [field for field in fields if field not in pairs and _holds_a_score(field)]
     if not pairs and not counts:
         # Numbers under "Result A" and "Result B" are scores, unless they are just 1 and 0.
-        own = [
-            f for f in fields if is_result(f) and f.meaning.has("result") and f.meaning.tags and f.is_numeric
-        ]
-        if len(own) == 2 and sum(f.cells.matches(r"[2-9].*|1\d.*").mean() for f in own) > 0.2:
+        own = [f for f in filter(is_result, fields) if f.meaning.has("result") and f.meaning.tags]
+        own = [field for field in own if field.is_numeric]
+        if len(own) == 2 and sum(f.matches(r"[2-9].*|1\d.*").mean() for f in own) > 0.2:
             counts = own
     people, results = _people_and_results([field for field in fields if field not in pairs + counts])
     if (found := _sides(people, counts)) is None:
@@ -99,7 +87,7 @@ def _game_roles(fields: list[Field]) -> tuple[Roles, str | None] | None:
             naming = [field for field in people if tag in field.meaning.tags]
             best = best_names(naming)
             roles[role] = best + [f for f in naming if f not in best and not f.meaning.has("id")]
-    scored = [field for role in SCORE_ROLES for field in roles.get(role, [])]
+    scored = Layout(roles).of(*SCORE_ROLES)
     # Every column that says who won is held to the others.
     for result in dict.fromkeys(field for field in results + pairs if field not in scored):
         if result not in results and result.meaning.has("set"):
@@ -112,79 +100,68 @@ def _game_roles(fields: list[Field]) -> tuple[Roles, str | None] | None:
             of_b = b_first and not (result in pairs and _is_chess_result(result, first))
             if of_b and family == "venue" and _is_margin(result) and not (scored or roles.get("winner")):
                 doubt = "the margin could be either side's"
-        roles.setdefault("result_b" if of_b != (LOSER in result.meaning.tags) else "result", []).append(
-            result
-        )
+        role = "result_b" if of_b != (LOSER in result.meaning.tags) else "result"
+        roles.setdefault(role, []).append(result)
     for kind in ("draw", "neutral"):
         roles[kind] = [f for f in fields if f.meaning.has(kind) and f.meaning.only(kind, "event")]
     return roles, doubt
 
 
-def _is_margin(result: Field) -> bool:
-    return result.is_numeric and not result.cells.matches(r"|[012](\.0)?|0[.,]5|\D+").all()
+def _is_margin(result: Column) -> bool:
+    return result.is_numeric and not result.matches(r"|[012](\.0)?|0[.,]5|\D+").all()
 
 
-def _is_chess_result(score: Field, side_a: Field) -> bool:
+def _is_chess_result(score: Column, side_a: Column) -> bool:
     """These start with White, wherever that column stands."""
     return side_a.meaning.rank("colour") == 0 and score.meaning.has("result")
 
 
-def _holds_both_scores(field: Field) -> bool:
+def _holds_both_scores(field: Column) -> bool:
     written = f"{shapes.SCORE_PAIR}|{shapes.UNPLAYED}|{shapes.BROKEN_OFF}"
-    return field.meaning.has("score", "points", "set", "result") and field.cells.mostly(written)
+    return field.meaning.has("score", "points", "set", "result") and field.mostly(written)
 
 
-def _holds_a_score(field: Field) -> bool:
+def _holds_a_score(field: Column) -> bool:
     meaning = field.meaning
-    unplayed_set = meaning.has("set") and field.cells.matches(f"|{shapes.MISSING}").all()
+    unplayed_set = meaning.has("set") and field.matches(f"|{shapes.MISSING}").all()
     allowed = meaning.only("score", "points", "set", "result", "event", "ordinal", *PEOPLE)
     return allowed and meaning.has("score", "points", "set") and not unplayed_set
 
 
-def _people_and_results(fields: list[Field]) -> tuple[list[Field], list[Field]]:
+def _people_and_results(fields: list[Column]) -> tuple[list[Column], list[Column]]:
     results = [field for field in fields if is_result(field)]
     people = [field for field in fields if names_people(field)]
     # A player may be called X or 1, but winners and losers are not all called so.
     by_outcome = [field for field in people if field.meaning.rank("outcome") is not None]
-    are_flags = set(by_outcome) <= set(results) and (
-        by_outcome != people
-        or all(
-            f.holds_flags and (f.has_word(_FATES) or f.cells.matches("no?|false").any()) for f in by_outcome
-        )
-    )
+    fates = (holds_flags(f) and (f.has_word(_FATES) or f.matches("no?|false").any()) for f in by_outcome)
+    are_flags = set(by_outcome) <= set(results) and (by_outcome != people or all(fates))
     if _two_sides(by_outcome, "outcome") and not are_flags:
         results = [field for field in results if field not in people]
     # Under a bare "winner", a 0 could be the first side or the second.
     if not _two_sides(people, "rival"):
-        results = [
-            f
-            for f in results
-            if f.meaning.kinds or len(f.meaning.tags) > 1 or not (f.is_numeric and not f.has_word(_FATES))
-        ]
+        bare = [f for f in results if not f.meaning.kinds and len(f.meaning.tags) <= 1 and f.is_numeric]
+        results = [field for field in results if field not in bare or field.has_word(_FATES)]
     return [field for field in people if field not in results], results
 
 
-def _players(sides: _Sides) -> list[list[Field]]:
-    named = [
-        best_names([f for f in side if not f.has_word("wins|losses")] or side) for side in sides.values()
-    ]
+def _players(sides: _Sides) -> list[list[Column]]:
+    named = [best_names([f for f in own if not f.has_word("wins|losses")] or own) for own in sides.values()]
     # Numbers beside names, such as "wins" beside "winner", are not team mates.
-    if all(any(f.cells.sample and not f.is_numeric for f in side) for side in named):
+    if all(any(f.sample and not f.is_numeric for f in side) for side in named):
         return [[f for f in side if f.meaning.kinds or not f.is_numeric] for side in named]
     return named
 
 
 def _score_roles(
-    pairs: list[Field], counts: list[Field], family: str, sides: _Sides
+    pairs: list[Column], counts: list[Column], family: str, sides: _Sides
 ) -> tuple[Roles, str | None]:
     """The finest scores there are: by set, then by side, then in one cell."""
     per_set = [field for field in pairs if field.meaning.has("set")]
     if per_set and not any(field.meaning.has("set") for field in counts):
         return {"score": per_set}, None
     # Beside a score, mere points may be those for the table.
-    outdone = any(f.meaning.has("score") for f in pairs) and not any(
-        f.meaning.has("score", "set") for f in counts
-    )
+    mere_points = not any(field.meaning.has("score", "set") for field in counts)
+    outdone = mere_points and any(field.meaning.has("score") for field in pairs)
     if not outdone and (roles := _scores_by_side(counts, family, sides)):
         if len({own[0].meaning.has("score") for own in roles.values()}) > 1:
             return {}, "one side has a score and the other points"
@@ -192,12 +169,12 @@ def _score_roles(
         return roles, None if clear else "several columns could be a side's score"
     if pairs := preferring(pairs, lambda m: m.has("score")):
         return {"score": pairs[:1]}, None if len(pairs) == 1 else "several columns could be the score"
-    if lone := [field for field in counts if field.meaning.has("score") and field.cells.sample]:
+    if lone := [field for field in counts if field.meaning.has("score") and field.sample]:
         return {"loser_score": lone[:1]}, "it is not clear whose score is given; the loser's is loser_score"
     return {}, None
 
 
-def _sides(people: list[Field], counts: list[Field]) -> tuple[str, _Sides] | None:
+def _sides(people: list[Column], counts: list[Column]) -> tuple[str, _Sides] | None:
     """The family of words that splits the players in two, and the columns of each side."""
     families = list(dict.fromkeys(family for field in people for family, _ in field.meaning.tags))
     splits = {family: sides for family in families if (sides := _two_sides(people, family))}
@@ -221,15 +198,10 @@ def _sides(people: list[Field], counts: list[Field]) -> tuple[str, _Sides] | Non
     return None
 
 
-def _scores_by_side(counts: list[Field], family: str, sides: _Sides) -> Roles:
-    def best(fields: list[Field]) -> list[Field]:
-        return preferring(
-            fields,
-            lambda m: m.has("set"),
-            lambda m: len(m.tags) <= 1,
-            lambda m: m.has("score"),
-            lambda m: not m.has("player"),
-        )
+def _scores_by_side(counts: list[Column], family: str, sides: _Sides) -> Roles:
+    def best(fields: list[Column]) -> list[Column]:
+        finest = preferring(fields, lambda m: m.has("set"), lambda m: len(m.tags) <= 1)
+        return preferring(finest, lambda m: m.has("score"), lambda m: not m.has("player"))
 
     if family != "outcome" and (own := _two_sides(counts, family)) and list(own) == list(sides):
         return dict(zip(("score_a", "score_b"), map(best, own.values()), strict=True))
@@ -253,7 +225,7 @@ def _scores_by_side(counts: list[Field], family: str, sides: _Sides) -> Roles:
     return dict(zip(roles, map(best, in_order.values()), strict=True))
 
 
-def _two_sides(fields: list[Field], family: str) -> _Sides | None:
+def _two_sides(fields: list[Column], family: str) -> _Sides | None:
     """The fields under each of a family's two sides, side A first."""
     groups: _Sides = {}
     challenged = {field.meaning.rank("rival") for field in fields} - {None} == {0}
