@@ -20,7 +20,8 @@ type Weights = dict[Player, float]
 
 type Date = str | datetime.date
 
-_EPOCH = datetime.date(1970, 1, 1).toordinal()
+type Day = datetime.date | None
+"""None where games have no dates."""
 
 
 def as_player(given: Any) -> Player:
@@ -72,16 +73,10 @@ def as_sides(sides: Iterable[Any]) -> list[Weights]:
     return found
 
 
-def day_number(date: Date) -> int:
-    """Counted from 1970."""
+def as_day(date: Date | None) -> Day:
     try:
-        day = date if isinstance(date, datetime.date) else datetime.date.fromisoformat(str(date)[:10])
-        return day.toordinal() - _EPOCH
+        return None if date is None else datetime.date.fromisoformat(str(date)[:10])
     except ValueError:
         raise InputError(
             f"Cannot read the date {date!r}. Write it as year-month-day, like 2025-03-31."
         ) from None
-
-
-def date_of(day: int) -> datetime.date:
-    return datetime.date.fromordinal(day + _EPOCH)

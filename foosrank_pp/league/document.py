@@ -4,15 +4,15 @@ import datetime
 import difflib
 import re
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+import msgspec
 
 from foosrank_pp.support.errors import InputError
-
-type Key = str | int
 
 _SYNTAX_REMEDIES = {
     "overwrite": "Each setting may stand once; remove one of the two.",
@@ -26,6 +26,33 @@ _SYNTAX = (
 )
 
 
+class Kind(NamedTuple):
+    """What a key takes: a type that msgspec knows, and the same in words."""
+
+    schema: Any
+    expected: str
+    prepared: Callable[[Any], Any] = lambda value: value
+
+
+def number(low: float, high: float, schema: type = float) -> Kind:
+    expected = f"a {'whole ' * (schema is int)}number from {low:g} to {high:g}, without quotes"
+    return Kind(Annotated[schema, msgspec.Meta(ge=low, le=high)], expected)
+
+
+def one_of(choices: tuple[Any, ...]) -> Kind:
+    return Kind(Literal[choices], " or ".join(f'"{choice}"' for choice in choices))
+
+
+TEXT = Kind(str, "text in quotes")
+SWITCH = Kind(bool, "true or false, without quotes")
+DATE = Kind(datetime.date, "a date written as year-month-day, like 2025-03-31", lambda date: str(date)[:10])
+TEXTS = Kind(
+    tuple[str, ...],
+    'text in quotes, or a list such as ["one", "two"]',
+    lambda texts: [texts] if isinstance(texts, str) else texts,
+)
+
+
 @dataclass(frozen=True)
 class Section:
     """One table of the file, whose values are fetched by kind."""
@@ -33,13 +60,15 @@ class Section:
     file: str
     text: str
     values: Mapping[str, Any]
-    keys: tuple[Key, ...] = ()
+    homes: Mapping[str, str]
+    """Where each key of the whole file belongs."""
+    keys: tuple[str | int, ...] = ()
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path, homes: Mapping[str, str]) -> Self:
         try:
             text = path.read_text(encoding="utf-8-sig")
-            return cls(str(path), text, tomllib.loads(text))
+            return cls(str(path), text, tomllib.loads(text), homes)
         except OSError as error:
             raise InputError(
                 f"Cannot read {path}: {error.strerror}. Name the league's file, or run league init."
@@ -53,12 +82,12 @@ class Section:
             remedy = next((cure for word, cure in _SYNTAX_REMEDIES.items() if word in fault.lower()), _SYNTAX)
             raise InputError(f"{path} line {line}: {fault}. {remedy}") from None
 
-    def error(self, key: str | None, message: str) -> InputError:
+    def error(self, key: str, message: str) -> InputError:
         """About a key's line, or the section's heading if the key is absent."""
-        keys = (*self.keys, key) if key is not None and key in self.values else self.keys
+        keys = (*self.keys, key) if key in self.values else self.keys
         return InputError(f"{self.file} line {self._line(keys)}: {message}")
 
-    def _line(self, keys: tuple[Key, ...]) -> int:
+    def _line(self, keys: tuple[str | int, ...]) -> int:
         """The parser keeps no positions, so this parses one line more each time until the key shows."""
         lines, without = self.text.split("\n"), 0
         for count in range(1, len(lines) + 1):
@@ -71,65 +100,34 @@ class Section:
                 without = count
         return without + 1
 
-    def allow(self, known: Collection[str], homes: Mapping[str, str]) -> None:
-        """Refuse any other key. `homes` says where each key of the whole file belongs."""
+    def checked(self, kinds: Mapping[str, Kind], **required: str) -> dict[str, Any]:
+        """The values that are given. Any other key is refused. `required` has an example of each that is."""
         for key in self.values:
-            if key in known:
-                continue
-            spelled = key.lower().replace("-", "_").replace(" ", "_")
-            if key not in homes and (near := difflib.get_close_matches(spelled, known, 1)):
-                remedy = f"Did you mean {near[0]}?"
-            elif near := difflib.get_close_matches(spelled, homes, 1, 0.8):
-                remedy = f"{near[0]} belongs {homes[near[0]]}."
-            else:
-                remedy = f"The settings here are {', '.join(known)}."
-            raise self.error(key, f"there is no setting {key} here. {remedy}")
+            if key not in kinds:
+                raise self.error(key, f"there is no setting {key} here. {self._remedy(key, kinds)}")
+        for key, example in required.items():
+            if key not in self.values:
+                raise self.error(key, f"{key} is missing. Add a line such as {key} = {example}")
+        return {key: self.value(key, kinds[key]) for key in self.values}
 
-    def get(self, key: str, kind: Any, expected: str, default: Any = None) -> Any:
-        value = self.values.get(key, default)
-        if key in self.values and (not isinstance(value, kind) or isinstance(value, bool) != (kind is bool)):
-            raise self.error(key, f"{key} must be {expected}.")
-        return value
+    def _remedy(self, key: str, known: Collection[str]) -> str:
+        spelled = key.lower().replace("-", "_").replace(" ", "_")
+        if key not in self.homes and (near := difflib.get_close_matches(spelled, known, 1)):
+            return f"Did you mean {near[0]}?"
+        if near := difflib.get_close_matches(spelled, self.homes, 1, 0.8):
+            return f"{near[0]} belongs {self.homes[near[0]]}."
+        return f"The settings here are {', '.join(known)}."
 
-    def require(self, key: str, example: str) -> None:
-        if key not in self.values:
-            raise self.error(None, f"{key} is missing. Add a line such as {key} = {example}")
-
-    def number(self, key: str, low: float, high: float, default: Any = None, *, whole: bool = False) -> Any:
-        expected = f"a {'whole ' * whole}number from {low:g} to {high:g}, without quotes"
-        value = self.get(key, int if whole else int | float, expected, default)
-        if key in self.values and not low <= value <= high:
-            raise self.error(key, f"{key} must be {expected}, not {value}.")
-        return value
-
-    def choice(self, key: str, choices: Collection[str], default: str | None = None) -> Any:
-        expected = " or ".join(f'"{choice}"' for choice in choices)
-        if (value := self.get(key, str, expected, default)) not in choices:
-            raise self.error(key, f"{key} must be {expected}.")
-        return value
-
-    def texts(self, key: str) -> tuple[str, ...]:
-        expected = 'text in quotes, or a list such as ["one", "two"]'
-        value = self.get(key, str | list, expected, [])
-        if not all(isinstance(item, str) for item in value):
-            raise self.error(key, f"{key} must be {expected}.")
-        return (value,) if isinstance(value, str) else tuple(value)
-
-    def date(self, key: str) -> datetime.date | None:
-        expected = "a date written as year-month-day, like 2025-03-31"
-        value = self.get(key, str | datetime.date, expected)
+    def value(self, key: str, kind: Kind) -> Any:
         try:
-            return None if value is None else datetime.date.fromisoformat(str(value)[:10])
-        except ValueError:
-            raise self.error(key, f"{key} must be {expected}.") from None
+            return msgspec.convert(kind.prepared(given := self.values[key]), kind.schema)
+        except msgspec.ValidationError:
+            instead = f", not {given}" if type(given) in (int, float) else ""
+            raise self.error(key, f"{key} must be {kind.expected}{instead}.") from None
 
-    def section(self, key: str) -> "Section":
-        values = self.get(key, dict, f"a heading, [{key}], with its settings on the lines below", {})
-        return Section(self.file, self.text, values, (*self.keys, key) if key in self.values else self.keys)
-
-    def sections(self, key: str) -> list["Section"]:
-        expected = f"a heading in double brackets, [[{key}]], repeated for each"
-        tables = self.get(key, list, expected, [])
-        if not all(isinstance(table, dict) for table in tables):
-            raise self.error(key, f"{key} must be {expected}.")
-        return [Section(self.file, self.text, table, (*self.keys, key, n)) for n, table in enumerate(tables)]
+    def section(self, key: str, index: int | None = None) -> Self:
+        """The table under a heading, or one of those under a repeated heading."""
+        if index is not None:
+            return replace(self, values=self.values[key][index], keys=(*self.keys, key, index))
+        keys = (*self.keys, key) if key in self.values else self.keys
+        return replace(self, values=self.values.get(key, {}), keys=keys)

@@ -1,21 +1,19 @@
-"""The league's log, read as league.toml says, with every guest a newcomer."""
+"""The league's log, read as league.toml says."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.logs import Games, Log, Placings
 from foosrank_pp.games.reading import name_key, options, shapes
 from foosrank_pp.games.reading.reader import read_with
+from foosrank_pp.league.arguments import Day, Weights
 from foosrank_pp.league.settings import READING_OPTIONS, Settings
 from foosrank_pp.support.arrays import Flags
-from foosrank_pp.support.errors import InputError
 
 HEADERS = {"games": "date,side_a,side_b,score_a,score_b", "placings": "event,date,player,place"}
 """Of the sheet with which a new league starts."""
@@ -43,35 +41,12 @@ def in_file_terms(message: str, file: Path) -> str:
     return re.sub(r"`(\w+)(?:=([^`]*))?`", reworded, message)
 
 
-def read_for_ladder(logs: Sequence[Path], settings: Settings) -> Log:
-    own: dict[str, Any] = {
-        "guests": settings.guests,
-        "forfeits": settings.forfeits,
-        "leave_out": settings.leave_out,
-    }
-    return read_with(logs, options.Settings(**settings.reading, **own)).expanded()
-
-
-def read_games(settings: Settings, file: Path) -> Log | None:
+def read_games(settings: Settings) -> Log | None:
     """None while no game has been played."""
     if not (sheets := [path for path in settings.logs if not is_blank_sheet(path)]):
         return None
-    try:
-        return read_for_ladder(sheets, replace(settings, leave_out=settings.leave_out or ()))
-    except InputError as error:
-        raise InputError(in_file_terms(str(error), file)) from None
-
-
-def with_guests_apart(log: Log, guests: Collection[str]) -> tuple[Log, dict[str, str]]:
-    """The log with a new player for each appearance of a guest, and the guest that each of those is."""
-    keys = set(map(name_key, guests))
-    visits = np.flatnonzero(np.array([name_key(name) in keys for name in log.players])[log.members])
-    if len(visits) == 0:
-        return log, {}
-    names = np.array(log.players, object)[log.members]
-    visitors = dict(zip(numbered(names[visits], log.players), names[visits], strict=True))
-    names[visits] = list(visitors)
-    return _with_members(log, names), visitors
+    own = {name: getattr(settings, name) for name in ("guests", "forfeits", "leave_out")}
+    return read_with(sheets, options.Settings(**settings.reading, **own)).expanded()
 
 
 def forfeited(log: Log, remarks: Collection[str]) -> Flags:
@@ -90,18 +65,17 @@ def forfeited(log: Log, remarks: Collection[str]) -> Flags:
     return found
 
 
-def renamed(log: Log, names: Sequence[str]) -> Log:
-    return _with_members(log, np.array(names, object)[log.members])
-
-
-def numbered(names: Iterable[str], taken: Collection[str]) -> list[str]:
-    """Guest #1, Guest #2 and so on, with a mark that no player's name has."""
-    mark = "#"
-    while any(mark in name for name in taken):
-        mark += "#"
-    return [f"{name} {mark}{number}" for number, name in enumerate(names, 1)]
-
-
-def _with_members(log: Log, names: NDArray[np.object_]) -> Log:
-    members, players = pd.factorize(names, sort=True)
-    return replace(log, players=tuple(players), members=members.astype(np.int64))
+def contests(log: Log) -> Iterator[tuple[list[Weights], list[float], Day, bool]]:
+    """As a ladder plays them: the sides, their scores or places, the day, and whether the first is at
+    home."""
+    names = [log.players[member] for member in log.members.tolist()]
+    teams = [names[first:last] for first, last in pairwise(log.side_starts.tolist())]
+    sides: list[Weights] = [dict.fromkeys(team, 1 / len(team)) for team in teams]
+    days = [None] * len(log) if log.times is None else log.days.astype("datetime64[D]").tolist()
+    if isinstance(log, Placings):
+        results, homes = log.places.tolist(), [False] * len(log)
+    else:
+        assert isinstance(log, Games)
+        results, homes = np.column_stack([log.score_a, log.score_b]).ravel().tolist(), log.at_home.tolist()
+    for (first, last), day, home in zip(pairwise(log.game_starts.tolist()), days, homes, strict=True):
+        yield sides[first:last], results[first:last], day, home

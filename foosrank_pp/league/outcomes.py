@@ -5,27 +5,10 @@ a variance, found here by the trapezoid rule. It is plain Python, so a ladder st
 nothing with the engines, so their improvements leave published ratings alone.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from math import (
-    asinh,
-    ceil,
-    copysign,
-    cosh,
-    erfc,
-    exp,
-    expm1,
-    lgamma,
-    log,
-    log1p,
-    sinh,
-    sqrt,
-    sumprod,
-    tanh,
-    tau,
-)
+from math import asinh, ceil, copysign, cosh, erfc, exp, expm1, lgamma, log, log1p, sqrt, sumprod, tau
 from statistics import NormalDist
 
 from foosrank_pp.games.scale import DOUBLING_POINTS, ELO_POINTS, MARGIN_BETA, THURSTONE_BETA
@@ -69,30 +52,24 @@ def _normal_grid(fineness: int) -> list[tuple[float, float]]:
 
 
 @dataclass(frozen=True)
-class Outcome(ABC):
+class Outcome:
+    """Each kind gives a `likelihood` to update by, and an `underdog` to forecast by, or a closed form."""
+
     scoring: Scoring
 
-    @abstractmethod
-    def update(self, lead: float, variance: float, a: float, b: float) -> tuple[float, float]:
-        """The slope and curvature of the log evidence for these scores, in the lead's mean."""
+    def likelihood(self, lead: float, a: float, b: float) -> Likelihood:
+        raise NotImplementedError
 
-    @abstractmethod
-    def forecast(self, lead: float, variance: float) -> Chances: ...
-
-
-class _Integrated(Outcome):
-    @abstractmethod
-    def likelihood(self, lead: float, a: float, b: float) -> Likelihood: ...
-
-    @abstractmethod
     def underdog(self, deficit: float) -> tuple[float, float]:
         """The chances that a side so many points behind wins, and that it draws."""
+        raise NotImplementedError
 
-    @abstractmethod
     def resolution(self) -> float:
         """A step in the lead over which those chances are smooth."""
+        raise NotImplementedError
 
     def update(self, lead: float, variance: float, a: float, b: float) -> tuple[float, float]:
+        """The slope and curvature of the log evidence for these scores, in the lead's mean."""
         log_likelihood, sharpness = self.likelihood(lead, a, b)
         spacing, half_precision = _STEP / sqrt(1 / variance + sharpness), 0.5 / variance
         peak = log_likelihood(lead)
@@ -130,7 +107,7 @@ class _Integrated(Outcome):
         return win, draw, loss
 
 
-class Race(_Integrated):
+class Race(Outcome):
     """Each goal goes to A with chance 1 / (1 + 2^(-lead / 455))."""
 
     def likelihood(self, lead: float, a: float, b: float) -> Likelihood:
@@ -166,7 +143,7 @@ def _log_choose(n: int, k: int) -> float:
     return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
 
 
-class Goals(_Integrated):
+class Goals(Outcome):
     """Poisson counts, at rates base × 2^(±lead / 910)."""
 
     def likelihood(self, lead: float, a: float, b: float) -> Likelihood:
@@ -194,7 +171,7 @@ class Goals(_Integrated):
         return 1.4 / GOAL_RATE / sqrt(self.scoring.base_rate + 2)
 
 
-class Davidson(_Integrated):
+class Davidson(Outcome):
     """win : draw : loss = u : η : 1/u, with u = 10^(lead / 800)."""
 
     @cached_property
@@ -238,12 +215,14 @@ class EloScale(Davidson):
         return lead * Q + log(half + sqrt(half * half + inverse))
 
 
-class Thurstone(_Integrated):
+class Thurstone(Outcome):
     """A wins if the lead plus normal noise exceeds the draw margin."""
+
+    beta = THURSTONE_BETA
 
     @cached_property
     def margin(self) -> float:
-        return THURSTONE_BETA * NormalDist().inv_cdf((1 + self.scoring.draw_probability) / 2)
+        return self.beta * NormalDist().inv_cdf((1 + self.scoring.draw_probability) / 2)
 
     def likelihood(self, lead: float, a: float, b: float) -> Likelihood:
         result, margin = (a > b) - (a < b), self.margin
@@ -258,27 +237,19 @@ class Thurstone(_Integrated):
 
         return decided if result else drawn, 2 / THURSTONE_BETA**2
 
-    def underdog(self, deficit: float) -> tuple[float, float]:
-        return _probit_chances(-deficit, THURSTONE_BETA, self.margin)[:2]
-
-    def resolution(self) -> float:
-        return THURSTONE_BETA
+    def forecast(self, lead: float, variance: float) -> Chances:
+        return _probit_chances(lead, sqrt(variance + self.beta**2), self.margin)
 
 
-class Margin(Outcome):
+class Margin(Thurstone):
     """The margin, squeezed beyond a blowout, is a normal measurement of the lead."""
 
-    def _points(self, margin: float) -> float:
-        scoring = self.scoring
-        return MARGIN_BETA * scoring.blowout / scoring.noise * asinh(margin / scoring.blowout)
+    beta = MARGIN_BETA
 
     def update(self, lead: float, variance: float, a: float, b: float) -> tuple[float, float]:
-        precision = 1 / (variance + MARGIN_BETA**2)
-        return (self._points(a - b) - lead) * precision, precision
-
-    def forecast(self, lead: float, variance: float) -> Chances:
-        margin = MARGIN_BETA * NormalDist().inv_cdf((1 + self.scoring.draw_probability) / 2)
-        return _probit_chances(lead, sqrt(variance + MARGIN_BETA**2), margin)
+        blowout, precision = self.scoring.blowout, 1 / (variance + self.beta**2)
+        points = self.beta * blowout / self.scoring.noise * asinh((a - b) / blowout)
+        return (points - lead) * precision, precision
 
 
 _OUTCOMES: dict[str, type[Outcome]] = {
@@ -295,16 +266,3 @@ _OUTCOMES: dict[str, type[Outcome]] = {
 
 def outcome_of(scoring: Scoring) -> Outcome:
     return _OUTCOMES[scoring.measure](scoring)
-
-
-def par_share(lead: float) -> float:
-    """In a race, the share of the goals at which nobody's rating moves."""
-    return (1 + tanh(lead * GOAL_RATE / 2)) / 2
-
-
-def par_margin(scoring: Scoring, lead: float) -> float:
-    """The winning margin at which nobody's rating moves."""
-    if scoring.measure == "margin":
-        squeezed = lead / MARGIN_BETA * scoring.noise / scoring.blowout
-        return scoring.blowout * sinh(max(-300.0, min(squeezed, 300.0)))
-    return 2 * scoring.base_rate * sinh(lead * GOAL_RATE / 2)

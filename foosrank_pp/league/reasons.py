@@ -1,17 +1,32 @@
 """Why a rating moved, in the players' words."""
 
 import datetime
+import math
+from typing import NamedTuple
 
+import numpy as np
+
+from foosrank_pp.games.scale import MARGIN_BETA
 from foosrank_pp.games.wording import day_text
-from foosrank_pp.league.live import Played
-from foosrank_pp.league.outcomes import GOAL_RATE, outcome_of, par_margin, par_share
+from foosrank_pp.league.events import par_places
+from foosrank_pp.league.ladder import Played
+from foosrank_pp.league.outcomes import GOAL_RATE, outcome_of
 from foosrank_pp.league.scoring import RESULT_MODELS, USUAL_TARGET, Scoring
-from foosrank_pp.league.settings import Season
 
 RECENT_GAMES = 10
 """What `change` covers in a log without dates."""
 
-_VERBS = {1: "won", 0: "drew", -1: "lost"}
+_VERBS = {"W": "won", "D": "drew", "L": "lost"}
+_FORFEITS = {"W": "won by forfeit", "D": "both sides forfeited", "L": "lost by forfeit"}
+
+
+class Account(NamedTuple):
+    """Of one side's game."""
+
+    result: str
+    reason: str
+    score: str = ""
+    place: float = math.nan
 
 
 def ordinal(place: int) -> str:
@@ -22,8 +37,8 @@ def change_span(since: datetime.date | None) -> str:
     return f"since {day_text(since)}" if since else f"over the league's last {RECENT_GAMES} games"
 
 
-def score_text(scoring: Scoring, own: float, other: float) -> str:
-    return "" if scoring.model in RESULT_MODELS else f"{own:.10g}:{other:.10g}"
+def _result(own: float, other: float) -> str:
+    return "W" if own > other else "L" if own < other else "D"
 
 
 def _decimals(par: float, actual: float, fewest: int = 0) -> int:
@@ -33,7 +48,7 @@ def _decimals(par: float, actual: float, fewest: int = 0) -> int:
 
 def _of_race(scoring: Scoring, lead: float, slope: float, own: float, other: float) -> tuple[str, str]:
     # A game's own winning score is its target, unless extra points were played.
-    high, share = max(own, other), par_share(lead)
+    high, share = max(own, other), (1 + math.tanh(lead * GOAL_RATE / 2)) / 2
     many = max(round(min(high, scoring.target or USUAL_TARGET) if scoring.win_by_two else high), 1)
     few = round(many * min(share, 1 - share) / max(share, 1 - share))
     a, b = (many, few) if lead > 0 else (few, many)
@@ -48,8 +63,11 @@ def _of_race(scoring: Scoring, lead: float, slope: float, own: float, other: flo
 
 
 def _of_margin(scoring: Scoring, lead: float, slope: float, margin: float) -> str:
-    par = par_margin(scoring, lead)
-    if scoring.measure == "goals" and (margin - par) * slope < 0:
+    """Par is the winning margin at which nobody's rating moves."""
+    if scoring.measure == "margin":
+        squeezed = lead / MARGIN_BETA * scoring.noise / scoring.blowout
+        par = scoring.blowout * math.sinh(max(-300.0, min(squeezed, 300.0)))
+    elif (margin - (par := 2 * scoring.base_rate * math.sinh(lead * GOAL_RATE / 2))) * slope < 0:
         par = margin - 2 * slope / GOAL_RATE
     digits = _decimals(par, margin, 1 if abs(par) < 10 or margin % 1 else 0)
     size = round(abs(par), digits or None)
@@ -62,7 +80,7 @@ def _of_result(win: float, loss: float, drawn: bool) -> str:
     return f"to {'win' if win > loss else 'lose'} ({min(max(win, 0.01), 0.99):.0%} to win)"
 
 
-def game_reasons(scoring: Scoring, played: Played, a: float, b: float) -> list[str]:
+def of_game(scoring: Scoring, played: Played, a: float, b: float) -> list[Account]:
     """For each side, what was expected and what happened, which together bear out the sign of its change."""
     lead, found = played.strengths[0] - played.strengths[1], []
     if scoring.measure in RESULT_MODELS:
@@ -74,27 +92,38 @@ def game_reasons(scoring: Scoring, played: Played, a: float, b: float) -> list[s
             hope, remark = _of_result(chances[1 - sign], chances[1 + sign], a == b), ""
         else:
             hope, remark = _of_margin(scoring, sign * lead, slope, own - other), ""
-        happened = f"{_VERBS[(own > other) - (own < other)]} {score_text(scoring, own, other)}".strip()
-        found.append(f"expected {hope}, {happened}{remark}")
+        result, score = (
+            _result(own, other),
+            "" if scoring.model in RESULT_MODELS else f"{own:.10g}:{other:.10g}",
+        )
+        found.append(Account(result, f"expected {hope}, {_VERBS[result]} {score}{remark}".strip(), score))
     return found
 
 
-def forfeit_reason(result: str) -> str:
-    happened = {"W": "won by forfeit", "L": "lost by forfeit", "D": "both sides forfeited"}[result]
-    return f"{happened}, which moves no rating"
+def of_forfeit(a: float, b: float) -> list[Account]:
+    return [
+        Account(result, f"{_FORFEITS[result]}, which moves no rating")
+        for result in (_result(a, b), _result(b, a))
+    ]
 
 
-def event_reason(par: int, place: int, sharing: int, field: int, finished: bool, change: float) -> str:
-    if sharing == field:
-        return "nobody finished ahead of anyone, so nothing was learned"
-    # `par` leaves doubt out; the change itself shows on which side of it the place fell.
-    if sharing == 1:
-        par = max(par, place) if change >= 0 else max(min(par, place - 1), 1)
-    hope = f"expected to win in a field of {field}" if par == 1 else f"expected the top {par} of {field}"
-    if not finished:
-        return f"{hope}, did not finish"
-    return f"{hope}, {'finished' if sharing == 1 else 'tied for'} {ordinal(place)}"
-
-
-def pull_reason(season: Season, scoring: Scoring) -> str:
-    return f"new season ({season.name}): moved {season.pull:.0%} of the way to {scoring.newcomer_rating:.0f}"
+def of_event(played: Played, given: list[float]) -> list[Account]:
+    """A win is first place, and a draw a share of it."""
+    places, field, found = np.array(given), len(given), []
+    ahead, through = (np.searchsorted(np.sort(places), places, side) for side in ("left", "right"))
+    facts = par_places(np.array(played.strengths), places), ahead + 1, through - ahead, np.isfinite(places)
+    for par, place, sharing, finished, slope in zip(*facts, played.slopes, strict=True):
+        # `par` leaves doubt out; the change itself shows on which side of it the place fell.
+        if sharing == 1:
+            par = max(par, place) if slope >= 0 else max(min(par, place - 1), 1)
+        hope = f"to win in a field of {field}" if par == 1 else f"the top {par} of {field}"
+        happened = (
+            f"{'finished' if sharing == 1 else 'tied for'} {ordinal(place)}" if finished else "did not finish"
+        )
+        reason = f"expected {hope}, {happened}"
+        if sharing == field:
+            reason = "nobody finished ahead of anyone, so nothing was learned"
+        result = "L" if place > 1 or not finished else "W" if sharing == 1 else "D"
+        standing = Account(result, reason, f"{ordinal(place)} of {field}", place)
+        found.append(standing if finished else Account(result, reason, happened))
+    return found

@@ -23,6 +23,7 @@ LIMITS = {
     **dict.fromkeys(("base_rate", "noise", "blowout"), (1e-9, 1e12)),
 }
 TARGETS = (1, 10_000)
+CHOICES = {"count": ("score", "result"), "draws": ("elo", "davidson"), "win_by_two": (True, False)}
 
 
 @dataclass(frozen=True)
@@ -46,15 +47,11 @@ class Scoring:
     win_by_two: bool = False
 
     @property
-    def result_model(self) -> str:
-        if self.model in RESULT_MODELS:
-            return self.model
-        return "davidson" if self.draws == "davidson" else "glicko"
-
-    @property
     def measure(self) -> str:
         """The model by which games are weighed."""
-        return self.result_model if self.count == "result" and self.model != "placings" else self.model
+        if self.count == "result" and self.model in SCORE_MODELS:
+            return "davidson" if self.draws == "davidson" else "glicko"
+        return self.model
 
 
 def number(name: str, value: Any, low: float, high: float) -> float:
@@ -82,13 +79,12 @@ def checked_scoring(model: str, settings: Mapping[str, Any]) -> Scoring:
     scored = model in SCORE_MODELS
     if given.setdefault("count", "score" if scored else "result") == "score" and not scored:
         raise InputError(f"The {model} model knows no scores. Leave out `count`.")
-    choices = {"count": ("score", "result"), "draws": ("elo", "davidson"), "win_by_two": (True, False)}
     for name, value in given.items():
         if name in LIMITS:
             given[name] = number(name, value, *LIMITS[name])
         elif name == "target":
             given[name] = whole_number(name, value, *TARGETS)
-        elif value not in choices[name]:
-            raise InputError(f"`{name}` is {' or '.join(map(str, choices[name]))}, not {value!r}.")
+        elif value not in CHOICES[name]:
+            raise InputError(f"`{name}` is {' or '.join(map(str, CHOICES[name]))}, not {value!r}.")
     given["win_by_two"] = bool(given.get("win_by_two"))
     return Scoring(model=model, **given)

@@ -3,15 +3,29 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 
-from foosrank_pp.league.arguments import Player, Weights
-from foosrank_pp.league.live import LiveLadder
+from foosrank_pp.league.arguments import Day, Player, Weights, as_sides
+from foosrank_pp.league.ladder import Ladder
 from foosrank_pp.league.reasons import ordinal
+from foosrank_pp.league.roll import Roll
 from foosrank_pp.league.scoring import RESULT_MODELS, USUAL_TARGET, Scoring
 
 type Stakes = Iterator[tuple[str, dict[Player, float]]]
 
 _MOST_MARGINS = 11
+
+
+def stakes_table(roll: Roll, ladder: Ladder, teams: list[list[str]], day: Day, home: bool) -> pd.DataFrame:
+    names = [name for team in teams for name in team]
+    queue = iter(players := roll.apart(names))
+    sides = as_sides([next(queue) for _ in team] for team in teams)
+    placings = ladder.scoring.model == "placings"
+    rows = dict(_of_event(ladder, sides, day) if placings else _of_game(ladder, sides, day, home))
+    changes = [[row[player] for player in players] for row in rows.values()]
+    table = pd.DataFrame(changes, pd.Index(list(rows), name="result"), names)
+    table.attrs = {"ratings": {name: ladder.rating(name).rating for name in names}}
+    return table.loc[:, ~table.columns.duplicated()]
 
 
 def _results(scoring: Scoring) -> list[tuple[str, float, float]]:
@@ -31,13 +45,13 @@ def _results(scoring: Scoring) -> list[tuple[str, float, float]]:
     ]
 
 
-def game_stakes(ladder: LiveLadder, sides: Sequence[Weights], day: int | None, home: bool) -> Stakes:
-    for label, a, b in _results(ladder.state.scoring):
+def _of_game(ladder: Ladder, sides: Sequence[Weights], day: Day, home: bool) -> Stakes:
+    for label, a, b in _results(ladder.scoring):
         yield label, ladder.play(sides, (a, b), day, home).changes
         ladder.undo()
 
 
-def event_stakes(ladder: LiveLadder, sides: Sequence[Weights], day: int | None) -> Stakes:
+def _of_event(ladder: Ladder, sides: Sequence[Weights], day: Day) -> Stakes:
     """Each player's change for each place, if the others finish in order of rating."""
     order = np.argsort([-ladder.strength(side, day)[0] for side in sides], kind="stable")
     for place in range(len(order)):

@@ -1,105 +1,82 @@
 """All that a ladder remembers, and the file that holds it."""
 
+import datetime
 import json
-from collections import Counter, deque
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from foosrank_pp.league.arguments import Player, as_player, date_of, day_number
-from foosrank_pp.league.scoring import TARGETS, Scoring, checked_scoring, number, whole_number
+import msgspec
+
+from foosrank_pp.league.arguments import Player, as_player
+from foosrank_pp.league.scoring import TARGETS, Scoring, checked_scoring
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.files import PathLike, replacing
 
 FORMAT, VERSION = "foosrank ladder", 1
-UNDO_DEPTH = 50
+
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
+Target = Annotated[int, msgspec.Meta(ge=TARGETS[0], le=TARGETS[1])]
 
 
 class Skill(NamedTuple):
-    rating: float
-    variance: float
-    games: int = 0
-    day: int | None = None
+    rating: Annotated[float, msgspec.Meta(ge=-1e300, le=1e300)]
+    variance: Annotated[float, msgspec.Meta(ge=1e-300, le=1e300)]
+    games: Count
+    date: datetime.date | None
     """On which the variance held."""
 
 
-class Step(NamedTuple):
+@dataclass
+class Step:
     """What it takes to undo a game."""
 
-    skills: dict[Player, Skill | None]
-    day: int | None
-    drawn: bool = False
-    target: int | None = None
+    players: dict[Any, Skill | None]
+    date: datetime.date | None
+    drawn: bool
+    target: Target | None
 
 
 @dataclass
 class State:
-    scoring: Scoring
-    skills: dict[Player, Skill] = field(default_factory=dict)
-    day: int | None = None
+    settings: Scoring
+    date: datetime.date | None = None
     """The latest of any game."""
-    games: int = 0
-    draws: int = 0
-    targets: Counter[int] = field(default_factory=Counter)
+    games: Count = 0
+    draws: Count = 0
+    targets: dict[Target, Count] = field(default_factory=dict)
     """How often each score has won a race."""
-    steps: deque[Step] = field(default_factory=lambda: deque(maxlen=UNDO_DEPTH))
     numbers_as_text: bool = False
     """Whether 42 is the player "42", as it must be where the players came from a log."""
+    players: dict[Any, Skill] = field(default_factory=dict)
+    undo: list[Step] = field(default_factory=list)
+
+    def count(self, step: Step, times: int) -> None:
+        self.games += times
+        self.draws += times * step.drawn
+        if step.target and (races := self.targets.pop(step.target, 0) + times):
+            self.targets[step.target] = races
 
 
-def _date(day: int | None) -> str | None:
-    return None if day is None else date_of(day).isoformat()
-
-
-def _day(date: str | None) -> int | None:
-    return None if date is None else day_number(date)
-
-
-def _row(player: Player, skill: Skill | None) -> list[Any]:
-    # Rows and not an object, whose keys could only be text.
-    return [player] if skill is None else [player, *skill[:3], _date(skill.day)]
+def _rows(players: dict[Player, Any]) -> list[list[Any]]:
+    """Rows and not an object, whose keys could only be text."""
+    return [[player, *(skill or ())] for player, skill in players.items()]
 
 
 def _player(stored: Any) -> Player:
     return as_player(tuple(map(_player, stored)) if isinstance(stored, list) else stored)
 
 
-def _skill(rating: Any, variance: Any, games: Any, date: Any) -> Skill:
-    return Skill(
-        number("rating", rating, -1e300, 1e300),
-        number("variance", variance, 1e-300, 1e300),
-        whole_number("games", games, 0, 2**53),
-        _day(date),
-    )
-
-
-def _step(stored: dict[str, Any]) -> Step:
-    skills = {_player(player): _skill(*rest) if rest else None for player, *rest in stored["players"]}
-    target = stored["target"] and whole_number("target", stored["target"], *TARGETS)
-    return Step(skills, _day(stored["date"]), bool(stored["drawn"]), target)
-
-
 def save(state: State, path: PathLike) -> None:
-    document = {
-        "format": FORMAT,
-        "version": VERSION,
-        "settings": asdict(state.scoring),
-        "date": _date(state.day),
-        "games": state.games,
-        "draws": state.draws,
-        "targets": sorted((+state.targets).items()),
-        "numbers_as_text": state.numbers_as_text,
-        "players": [_row(*pair) for pair in state.skills.items()],
-        "undo": [
-            {"players": [_row(*pair) for pair in skills.items()], "date": _date(day), "drawn": drawn}
-            | {"target": target}
-            for skills, day, drawn, target in state.steps
-        ],
-    }
+    document = {"format": FORMAT, "version": VERSION} | vars(state)
+    document |= {"targets": sorted(state.targets.items()), "players": _rows(state.players)}
+    document["undo"] = [vars(step) | {"players": _rows(step.players)} for step in state.undo]
     with replacing(path) as scratch:
         if Path(path).exists() and (old := Path(path).read_bytes()) and f'"{FORMAT}"'.encode() not in old:
             raise InputError(f"Cannot write {path}: it exists, and is not a ladder. Choose another name.")
-        scratch.write_text(json.dumps(document, allow_nan=False) + "\n", encoding="utf-8")
+        scratch.write_text(
+            json.dumps(msgspec.to_builtins(document), allow_nan=False) + "\n", encoding="utf-8"
+        )
 
 
 def load(path: PathLike) -> State:
@@ -108,20 +85,22 @@ def load(path: PathLike) -> State:
         if document["format"] != FORMAT:
             raise KeyError("format")
         if document["version"] <= VERSION:
-            settings = dict(document["settings"])
-            return State(
-                checked_scoring(settings.pop("model"), settings),
-                {_player(player): _skill(*rest) for player, *rest in document["players"]},
-                _day(document["date"]),
-                whole_number("games", document["games"], 0, 2**53),
-                whole_number("draws", document["draws"], 0, document["games"]),
-                Counter({whole_number("target", one, *TARGETS): int(n) for one, n in document["targets"]}),
-                deque(map(_step, document["undo"]), UNDO_DEPTH),
-                bool(document["numbers_as_text"]),
+            stored, settings = (
+                {key: document[key] for key in State.__annotations__},
+                dict(document["settings"]),
             )
+            stored |= {
+                "settings": checked_scoring(settings.pop("model"), settings),
+                "targets": dict(stored["targets"]),
+            }
+            for part in (stored, *stored["undo"]):
+                part["players"] = {_player(player): skill or None for player, *skill in part["players"]}
+            if (state := msgspec.convert(stored, State)).draws > state.games:
+                raise InputError("It has more draws than games.")
+            return state
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, LookupError, TypeError, RecursionError) as error:
-        cause = f" {error}" if isinstance(error, InputError) else ""
+        cause = f" {error}" if isinstance(error, InputError | msgspec.ValidationError) else ""
         raise InputError(f"{path} is not a file that Ladder.save wrote, or it is damaged.{cause}") from None
     raise InputError(f"A newer foosrank-pp wrote {path}. Upgrade foosrank-pp to open it.")

@@ -73,12 +73,10 @@ def _start(name: str, start: Start, yet_to_play: bool) -> str:
     return f"{_toml(key)} = {_toml({'rating': start.rating} | more if more else start.rating)}\n"
 
 
-def written(settings: Settings, folder: Path, today: datetime.date) -> str:
-    logs = [_from(folder, path) for path in settings.logs]
+def written(settings: Settings, folder: Path) -> str:
+    today, logs = datetime.date.today(), [_from(folder, path) for path in settings.logs]
     reading = {"path": logs if len(logs) > 1 else logs[0], **settings.reading}
-    for option, value in settings.reading.items():
-        if is_a_path(option) and isinstance(value, str | os.PathLike):
-            reading[option] = _from(folder, value)
+    reading |= {key: _from(folder, value) for key, value in settings.reading.items() if is_a_path(key, value)}
     log = "\n".join(f"{key} = {_toml(value)}" for key, value in reading.items())
     start = "".join(_start(name, own, name in settings.yet_to_play) for name, own in settings.start.items())
     points = (

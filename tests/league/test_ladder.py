@@ -1,5 +1,6 @@
 """The live ladder, as a bot uses it."""
 
+import datetime
 import json
 import math
 import subprocess
@@ -114,7 +115,7 @@ def test_saving_and_undoing_leave_no_trace(tmp_path_factory, model, games):
             other.undo()
         assert other.predict(IDS[:2], IDS[2:]) == plain.predict(IDS[:2], IDS[2:])
         assert list(map(other.rating, IDS)) == list(map(plain.rating, IDS))
-    assert other.state.skills == plain.state.skills
+    assert other.state.players == plain.state.players
 
 
 def test_a_file_of_version_1_opens():
@@ -136,6 +137,10 @@ def test_a_file_of_version_1_opens():
         (lambda ladder: ladder.add("Cy", {"Bo": 2}, 1, 0), "from 0 to 1"),
         (lambda ladder: ladder.add("Cy", "Bo", 1, 0, date="5/1/26"), "year-month-day"),
         (lambda ladder: ladder.add("Cy", "Bo", 1, 0, date="2026-01-04"), "in order of play"),
+        (lambda ladder: ladder.add("Cy", "Bo", 1, 0, date="2206-01-06"), "check the year"),
+        (lambda ladder: ladder.add("Cy", "Di", 1, 0, date="2006-01-06"), "check the year"),
+        (lambda ladder: ladder.add_event(["Cy", "Bo"], date="2206-01-06"), "check the year"),
+        (lambda ladder: ladder.new_season(0.5, date="2206-01-06"), "check the year"),
         (lambda ladder: ladder.add_event("Ann"), "list of 2"),
         (lambda ladder: ladder.add_event(["Ann", "Cy"], places=[1]), "one place for each"),
         (lambda ladder: ladder.add_event([1, 2], places={1: 2, 2: 1}), "in a list"),
@@ -169,6 +174,23 @@ def test_a_score_typed_ten_times_too_high_needs_vouching_for(model, settings, ga
         ladder.add("Cy", "Bo", 100, 4)
     assert "Cy" not in ladder
     assert ladder.add("Cy", "Bo", 100, 4, accept=True)["Cy"] > 0
+
+
+def test_a_leap_into_the_future_needs_vouching_for_once():
+    def add(days, **more):
+        ladder.add("Ann", "Bo", 1, 0, date=datetime.date.today() + datetime.timedelta(days), **more)
+
+    ladder = fr.Ladder()
+    for earlier in ([], [-9000, -4000, 0]):
+        for days in earlier:
+            add(days)
+        with pytest.raises(fr.InputError, match="accept=True"):
+            add(365)
+    add(13_000, accept=True)
+    add(13_400)
+    with pytest.raises(fr.InputError, match="accept=True"):
+        add(26_000)
+    assert ladder.leaderboard()["games"].tolist() == [5, 5]
 
 
 @pytest.mark.parametrize(

@@ -56,9 +56,8 @@ def test_a_margin_moves_the_ladder_as_it_does_the_model(league_of):
 def test_hindsight_starts_from_the_starting_ratings_on_the_ladders_level(league_of):
     start = "[start]\nArlo = { rating = 1400, sd = 10 }\nBina = { rating = 700, sd = 10 }"
     league = league_of(GAMES[:1], ladder="newcomer_rating = 1000", rest=start)
-    assert league.hindsight(league.fit(engine="laplace"))["rating"].tolist() == pytest.approx(
-        [1400, 700], abs=5
-    )
+    fit = league.fit(engine="laplace")
+    assert (fit.leaderboard()["rating"] + league.shift(fit)).tolist() == pytest.approx([1400, 700], abs=5)
 
 
 def test_the_board_counts_results_and_measures_change_over_a_week(league_of):

@@ -25,7 +25,7 @@ def test_a_league_of_version_1_gives_the_numbers_that_it_gave(name):
     if "chances" in old:
         priors = {"draw_weight": 0.55} if name == "league_v1_draws" else None
         forecast = league.fit(engine="laplace", prior_sd=200, drift=4, priors=priors).predict(
-            *league.line_up(["Arlo", "Bina"])
+            *league.roll.line_up(["Arlo", "Bina"])
         )
         assert [forecast.p_a, forecast.p_draw, forecast.p_b] == pytest.approx(old["chances"], abs=1e-5)
 
