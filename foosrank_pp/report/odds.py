@@ -46,6 +46,13 @@ class _Items:
         self.draws.append(draws[self._kept].astype(float))
         return list(range(first, len(self.means)))
 
+    def add_scatter(self) -> int:
+        """How far the items so far lie from their means in each draw, as a share more than usual."""
+        squares = sum(((draws - draws.mean(axis=0)) ** 2).sum(axis=1) for draws in self.draws) + 1e-9
+        self.means, self.owners = [*self.means, 0.0], [*self.owners, -1]
+        self.draws.append(_UNIT * np.reshape(squares / np.mean(squares), (-1, 1)))
+        return len(self.means) - 1
+
     def add_unless(self, draws: Floats, neutral: float = 0.0, unit: float = 1.0) -> list[int] | None:
         return None if np.allclose(draws, neutral, atol=1e-6) else self.add(unit * draws)
 
@@ -63,6 +70,7 @@ def odds_data(fit: Fit, board: pd.DataFrame, shift: float) -> dict[str, Any]:
     row_of = {name: row for row, name in enumerate(board["player"])}
     found = {
         "offsets": [_offsets(each, items, row_of) for each in offsets],
+        "scatter": items.add_scatter(),
         "conditions": [_condition(each, items, log, players) for each in parts.conditions()],
         "doubts": items.add(_UNIT * parts.outcome_doubts),
         "home": isinstance(log, Games) and items.add_unless(parts.home()),

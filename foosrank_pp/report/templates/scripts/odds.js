@@ -84,9 +84,12 @@ function sharpened(forms, given) {
   // By Stein's lemma, this is each form's covariance with the sharpness's logarithm, in sds of that.
   const lean = shared.map((each) => (width ? each / factor / width : 0));
   const left = forms.map((a, i) => forms.map((b, j) => formCovariance(a, b) - lean[i] * lean[j]));
+  // The sharper the games, the less skill they imply and the better it is known. This is the slope of its log variance.
+  const narrowing = width ? formCovariance(doubt, { terms: [[odds().scatter, 1 / odds().unit]] }) / factor / width : 0;
   return (width ? FIVE_POINTS : [[0, 1]]).map(([z, chance]) => {
     const at = factor * Math.exp(width * z - width ** 2 / 2);
-    return [chance, means.map((mean, i) => at * (mean + lean[i] * z)), left.map((row) => row.map((each) => at ** 2 * each))];
+    const scale = at ** 2 * Math.exp(narrowing * z - narrowing ** 2 / 2);
+    return [chance, means.map((mean, i) => at * (mean + lean[i] * z)), left.map((row) => row.map((each) => scale * each))];
   });
 }
 
