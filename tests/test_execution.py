@@ -16,11 +16,11 @@ from foosrank_pp.support.execution import Workers
 
 @pytest.fixture(scope="module")
 def local():
-    return fr.backtest(fr.example())
+    return fr.backtest(fr.example(), "elo,glicko:static")
 
 
 def test_processes_give_the_local_result(local):
-    pd.testing.assert_frame_equal(fr.backtest(fr.example(), jobs=2).table, local.table)
+    pd.testing.assert_frame_equal(fr.backtest(fr.example(), "elo,glicko:static", jobs=2).table, local.table)
 
 
 @pytest.mark.study

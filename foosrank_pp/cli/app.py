@@ -8,9 +8,8 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from pkgutil import resolve_name
 from typing import Annotated, Any, NoReturn
 
@@ -46,8 +45,12 @@ _COMMANDS = {
 }
 
 
-@cache
+_loaded: dict[str, Any] = {}
+
+
 def _load(name: str) -> Any:
+    if name in _loaded:
+        return _loaded[name]
     import numpy
 
     # SciPy reads every attribute of NumPy, and so would load its Fortran compiler and its test tools.
@@ -60,39 +63,25 @@ def _load(name: str) -> Any:
         holder.add_typer(found, name=name)
     else:
         holder.command(name)(with_option_groups(found))
-    return typer.main.get_group(holder).commands[name]
+    return _loaded.setdefault(name, typer.main.get_group(holder).commands[name])
 
 
-class _OnDemand(Mapping[str, Any]):
-    def __getitem__(self, name: str) -> Any:
-        return _load(name)
-
-    def get(self, name: str, default: Any = None) -> Any:
-        return _load(name) if name in _COMMANDS else default
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(_COMMANDS)
-
-    def __len__(self) -> int:
-        return len(_COMMANDS)
+def every_command() -> Iterator[Any]:
+    """Those that are running come first, and the others are loaded only if they are reached."""
+    for command in map(_load, _loaded | _COMMANDS):
+        yield from getattr(command, "commands", {"": command}).values()
 
 
 class Commands(TyperGroup):
-    commands: Any
+    """It lists stand-ins, and loads the one that is called."""
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        self.commands = _OnDemand()
-
-    def list_commands(self, ctx: Any) -> list[str]:
-        return list(_COMMANDS)
-
-    def format_help(self, ctx: Any, formatter: Any) -> None:
         self.commands = {name: TyperCommand(name, help=line) for name, (_, line) in _COMMANDS.items()}
-        try:
-            super().format_help(ctx, formatter)
-        finally:
-            self.commands = _OnDemand()
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, _, rest = super().resolve_command(ctx, args)
+        return name, name and _load(name), rest
 
 
 app = typer.Typer(cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

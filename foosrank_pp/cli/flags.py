@@ -16,28 +16,23 @@ def as_flags(text: str) -> str:
 
 
 @cache
-def _options() -> dict[str, Any]:
-    """The options of all commands, under their flag's name and their keyword."""
-    from typer.main import get_command
+def _options_with(name: str) -> dict[str, Any]:
+    """The options of the first command that has this one, under their flag's name and their keyword."""
+    from foosrank_pp.cli.app import every_command
 
-    from foosrank_pp.cli.app import app
-
-    found: dict[str, Any] = {}
-    commands: list[Any] = [get_command(app)]
-    for command in commands:
-        commands += getattr(command, "commands", {}).values()
-        for option in command.params:
-            if option.opts[0].startswith("--"):
-                name = option.opts[0][2:].replace("-", "_")
-                # A repeated --prior is `priors`.
-                found = {option.name: option} | ({f"{name}s": option} if option.multiple else {}) | found
-                found[name] = option
-    return found
+    for command in every_command():
+        flags = {o.opts[0][2:].replace("-", "_"): o for o in command.params if o.opts[0].startswith("--")}
+        # A repeated --prior is `priors`.
+        plurals = {f"{flag}s": option for flag, option in flags.items() if option.multiple}
+        if name in (options := plurals | {option.name: option for option in flags.values()} | flags):
+            return options
+    return {}
 
 
 def _flag(setting: re.Match[str]) -> str:
-    if not setting["name"] or (option := _options().get(setting["name"])) is None:
+    if not setting["name"] or not (options := _options_with(setting["name"])):
         return setting[0]
+    option = options[setting["name"]]
     flag: str = option.opts[0]
     if setting["value"] is None:
         return flag
@@ -46,13 +41,12 @@ def _flag(setting: re.Match[str]) -> str:
     except (ValueError, SyntaxError, TypeError):
         # A placeholder, as in `aliases=FILE`.
         return f"{flag} {setting['value']}"
-    if value is False and f"no_{setting['name']}" in _options():
+    if value is False and f"no_{setting['name']}" in options:
         return f"--no-{flag[2:]}"
     if isinstance(value, bool):
         return flag if value else next(iter(option.secondary_opts), f"no {flag}")
     if isinstance(value, dict):
         value = [f"{key}={item}" for key, item in value.items()]
     items = [str(item) for item in value] if isinstance(value, list | tuple) else [str(value)]
-    return " ".join(
-        f"{flag} {shlex.quote(item)}" for item in (items if option.multiple else [",".join(items) or "none"])
-    )
+    words = items if option.multiple else [",".join(items) or "none"]
+    return " ".join(f"{flag} {shlex.quote(word)}" for word in words)

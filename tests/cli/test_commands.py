@@ -9,9 +9,8 @@ import sys
 from pathlib import Path
 
 import pytest
-import typer
 
-from foosrank_pp.cli.app import app
+from foosrank_pp.cli.app import every_command
 from foosrank_pp.support.examples import example_path
 
 LEAGUE = str(example_path("simulated_office_league.csv"))
@@ -139,22 +138,29 @@ def test_names_stay_text(run):
 
 
 def test_every_commands_help_has_an_example():
-    def commands(group):
-        for command in group.commands.values():
-            yield from commands(command) if hasattr(command, "commands") else [command]
-
-    assert [c.name for c in commands(typer.main.get_command(app)) if "Example: foosrank" not in c.help] == []
+    assert [c.name for c in every_command() if "Example: foosrank" not in c.help] == []
 
 
-@pytest.mark.parametrize("words", [["--help"], ["rate", LEAGUE]])
-def test_help_and_rate_do_not_import_pymc(words):
+@pytest.mark.parametrize(
+    ("words", "needless"),
+    [
+        (["--help"], {"pandas"}),
+        (["rate", LEAGUE, "--method", "elo"], {"h5py"}),
+        (
+            ["predict", Path(__file__).parents[1] / "data/formats/ratings_v3_draws.nc", "Arlo", "Bina"],
+            {"numba"},
+        ),
+    ],
+    ids=["help", "rate", "predict"],
+)
+def test_quick_commands_load_no_slow_library(words, needless):
     script = "from foosrank_pp.cli import main; main()"
     imports = subprocess.run(
         [sys.executable, "-X", "importtime", "-c", script, *words], capture_output=True, text=True, check=True
     ).stderr
     loaded = {line.split("|")[-1].strip().split(".")[0] for line in imports.splitlines()}
     assert "typer" in loaded
-    assert not loaded & {"pymc", "pytensor", "arviz", "nutpie", "matplotlib"}
+    assert not loaded & {"pymc", "pytensor", "arviz", "nutpie", "matplotlib", "xarray", *needless}
 
 
 def test_results_are_utf8_whatever_the_locale(tmp_path, monkeypatch):
@@ -170,7 +176,10 @@ def test_ctrl_c_stops_sampling_and_leaves_the_earlier_file(tmp_path):
     (out := tmp_path / "fit.nc").write_bytes(
         earlier := (Path(__file__).parents[1] / "data/formats/ratings_v1_mcmc.nc").read_bytes()
     )
-    script = "import signal as s, foosrank_pp.cli as c; s.signal(s.SIGINT, s.default_int_handler); c.main()"
+    script = (
+        "import signal as s, foosrank_pp.cli.output as o; s.signal(s.SIGINT, s.default_int_handler)\n"
+        "o._SECONDS_BETWEEN_LINES = 0; from foosrank_pp.cli import main; main()"
+    )
     words = ["fit", LEAGUE, "--period", "week", "--tune", "1000000", "--out", str(out)]
     with subprocess.Popen(
         [sys.executable, "-c", script, *words], stderr=subprocess.PIPE, text=True

@@ -9,6 +9,7 @@ import foosrank_pp as fr
 from foosrank_pp.model import building as declaring
 from foosrank_pp.model.outcomes import race
 from foosrank_pp.results.checks.convergence import convergence_checks
+from foosrank_pp.results.checks.sensitivity import prior_sensitivity
 from foosrank_pp.results.storage import as_groups
 
 
@@ -125,9 +126,9 @@ def test_predictive_checks_notice_games_closer_than_the_model_allows():
 
 
 def test_prior_sensitivity_notices_a_spread_learned_from_two_games(league_fit):
-    assert "prior_ratings" not in failures(fr.check(league_fit))
+    assert "prior_ratings" not in failures(prior_sensitivity(league_fit))
     fit = fr.fit(league_fit.games.select(np.array([0, 40])), seed=1, period="week", cores=1)
-    assert "prior_settings" in failures(fr.check(fit))
+    assert "prior_settings" in failures(prior_sensitivity(fit))
 
 
 def test_calibration_fails_when_the_likelihood_is_wrong(monkeypatch):
@@ -138,7 +139,7 @@ def test_calibration_fails_when_the_likelihood_is_wrong(monkeypatch):
         "draw",
         lambda *given: right(*given[:2], given[2] | {"difference": 3 * given[2]["difference"]}),
     )
-    assert "log_likelihood" in failures(fr.calibrate("foosrank", simulations=15, seed=1).checks)
+    assert "log_likelihood" in failures(fr.calibrate("foosrank", simulations=15, seed=1, dynamics=()).checks)
 
 
 @pytest.mark.study

@@ -7,6 +7,7 @@ import pytest
 import xarray as xr
 
 import foosrank_pp as fr
+from foosrank_pp.fits import load_ratings
 
 FORMATS = Path(__file__).parents[1] / "data" / "formats"
 
@@ -112,3 +113,18 @@ def test_version_3_still_opens_whole():
     score = 1 / (1 + 10 ** ((rating.sel(player="Bina") - rating.sel(player="Arlo")) / 400))
     assert (fit.model, len(fit.games)) == ("glicko", 120)
     assert forecast.p_a + forecast.p_draw / 2 == pytest.approx(float(score.mean()), abs=1e-6)
+
+
+def test_the_last_period_alone_gives_the_same_answers(league_fit, league_file):
+    light = load_ratings(league_file, history=False)
+    assert "skill" not in light.stored["posterior"].variables
+    assert light.leaderboard().equals(league_fit.leaderboard())
+    assert light.predict("Arlo", "Bina").p_a == league_fit.predict("Arlo", "Bina").p_a
+
+
+def test_a_group_that_its_user_adds_is_kept(league_file, tmp_path):
+    fit = fr.load(league_file)
+    skill = fit.idata["posterior"]["skill"]
+    fit.idata["mine"] = (skill[:, :5] > 1500).to_dataset(name="above").assign_attrs(by="me")
+    fit.save(tmp_path / "more.nc")
+    assert fr.load(tmp_path / "more.nc").idata["mine"].to_dataset().identical(fit.idata["mine"].to_dataset())
