@@ -83,7 +83,7 @@ def one_game(given, outcome, *arguments, weights=None, added_variance=0.0):
         np.array([0, 1]), one, each, weights, 0 * each, each, 0 * each - 1, each, ends, ends, one, each, 1
     )
     row = np.array([[1.0, 1.0, 0.0, 0.0, *arguments, 0.0, 0.0]])
-    inputs = Inputs(np.ones(count), sds**2 + added_variance, np.zeros((2, 1)), row, quadrature.EXACT)
+    inputs = Inputs(np.ones(count), sds**2 + added_variance, np.zeros((2, 1)), row, quadrature.EXACT, row[:0])
     trace, joint_trace = blank_trace(1, count, 0), blank_trace(1, count, 0)
     for pool, filled in ((0, trace), (count, joint_trace)):
         state = State.of(layout, pool)

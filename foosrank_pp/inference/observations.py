@@ -2,7 +2,7 @@
 
 import math
 
-from foosrank_pp.model.outcomes.quadrature import EXACT, Evidence, Slopes
+from foosrank_pp.model.outcomes.quadrature import EXACT, Evidence, Row, Slopes
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.jit import in_place, inner
 
@@ -43,6 +43,28 @@ def assimilate(
         factor * factor * (precision * left + left * (left * bend_dd - lean * bend_dt) - lean * across),
         factor * across,
         bend_tt,
+    )
+
+
+def linearised(
+    row: Row, d: float, t: float, dd: float, dt: float, tt: float, power: float, step: float
+) -> Slopes:
+    """The `Evidence` of a game close to the moments at which it was last taken, as if it were Gaussian.
+
+    Its row holds those moments and what they gave.
+    """
+    d, t, dd, dt, tt = d - row[0], t - row[1], dd - row[2], dt - row[3], tt - row[4]
+    value, by_d, by_t, cdd, cdt, ctt = row[5], row[6], row[7], row[8], row[9], row[10]
+    # With C the curvature and S the change in covariance: the change in the posterior's mean, and C S.
+    to_d, to_t = d + dd * by_d + dt * by_t, t + dt * by_d + tt * by_t
+    a, b, c, e = cdd * dd + cdt * dt, cdd * dt + cdt * tt, cdt * dd + ctt * dt, cdt * dt + ctt * tt
+    return (
+        value + (by_d * (d + to_d) + by_t * (t + to_t) - a - e) / 2,
+        by_d - cdd * to_d - cdt * to_t,
+        by_t - cdt * to_d - ctt * to_t,
+        cdd - a * cdd - b * cdt,
+        cdt - a * cdt - b * ctt,
+        ctt - c * cdt - e * ctt,
     )
 
 

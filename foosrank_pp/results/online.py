@@ -106,9 +106,7 @@ def _joint(run: _Run, like_fit: bool = False) -> _Outcome:
         return smoothed(Filter.of(log, run.specification), values), values
     filtered = run.filter.run(values, joint=True)
     if len(filtered.tracked) < len(log.players):
-        run.notes.append(
-            "The pool is large, so covariance is kept only among the players who played most recently."
-        )
+        run.notes.append("The players are too many for all the covariance between them to be kept.")
     return filtered, values
 
 

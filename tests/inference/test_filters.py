@@ -114,7 +114,7 @@ def filter_of(log, model, values):
 @pytest.mark.parametrize("values", [WALK, EVERYTHING], ids=["walk", "everything"])
 @pytest.mark.parametrize("seats", [PLAYERS, 8, 5, 0])
 def test_filter_is_a_kalman_filter(log, values, seats, monkeypatch):
-    monkeypatch.setattr(filtering, "_MOST_SEATS", seats * (1 + ("form" in values)))
+    monkeypatch.setattr(filtering, "_LARGEST_POOL", seats * (1 + ("form" in values)))
     found = filter_of(log, "thurstone", values).run(values, joint=seats > 0)
     mean, covariance, evidence, forecasts = dense_pass(log, values, seats)
     trace = found.trace

@@ -19,6 +19,8 @@ from foosrank_pp.support.arrays import Floats
 MOST_DENSE = 1500
 
 _NEWTON_STEPS, _STALLED = 200, 2e-4
+# From this many unknowns, the last Newton step may be a three-hundredth of an sd in each.
+_LARGE = 20_000
 _MOST_ITERATIONS = 1000
 
 
@@ -127,8 +129,9 @@ class Smoother:
             here = self._approximation(point, expansion)
             gradient = self.transposed @ expansion.slope - self.precision @ point
             step = self.solve(here, gradient[:, None], 0.02)[:, 0]
-            if step @ gradient < 1e-3:
-                return replace(here, centre=point + step)
+            if step @ gradient < (1e-3 if self.size < _LARGE else 1e-5 * self.size):
+                slope = expansion.slope - expansion.curvature @ (self.matrix @ step)
+                return replace(here, centre=point + step, expansion=replace(expansion, slope=slope))
             for halvings in range(40):
                 found, expansion = height(trial := point + step / 2**halvings)
                 # A bare gain would let steps that overshoot zigzag for ever.

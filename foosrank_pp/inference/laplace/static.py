@@ -42,10 +42,10 @@ def smoothed(filter_: Filter, values: Values) -> Filtered:
     ):
         place[components] = index[chain.timeline.current]
     (one, other), players = (place[side] for side in schedule.cells), len(schedule.log.players)
-    seated, tracked = (
+    pooled, tracked = (
         np.arange(count * (unknowns.size <= _MOST_DENSE)) for count in (unknowns.size, players)
     )
-    if len(seated):
+    if len(pooled):
         covariance = _covariance(design, values, at.centre)
         own, shared = covariance[one, other], covariance[np.ix_(place, place)]
     else:
@@ -58,4 +58,4 @@ def smoothed(filter_: Filter, values: Values) -> Filtered:
     layout, mean, whose = schedule.layout, at.centre[place], schedule.design.skill.key[schedule.stops]
     skills = mean[layout.block_starts[whose]] + filter_.predictors.trend(values)[schedule.stops]
     trace = Trace.empty(schedule.log)._replace(mean=skills, variance=own[layout.cell_starts[whose]])
-    return Filtered(schedule, trace, mean, own, seated, shared, tracked)
+    return Filtered(schedule, trace, mean, own, pooled, shared, tracked)

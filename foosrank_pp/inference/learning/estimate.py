@@ -51,9 +51,12 @@ def bfgs_update(covariance: Floats, step: Floats, fall: Floats) -> Floats:
 
 
 def maximise(
-    log_posterior: Callable[[Floats], float], slopes: Slopes, scores: Floats, units: Floats
+    log_posterior: Callable[[Floats], float], slopes: Slopes, scores: Floats, units: Floats, last_gain: float = SETTLED
 ) -> tuple[Floats, Floats, float]:
-    """The mode, the covariance and the log evidence, by quasi-Newton steps of at most one of `units`."""
+    """The mode, the covariance and the log evidence, by quasi-Newton steps of at most one of `units`.
+
+    A step that gains less than `last_gain` is the last.
+    """
     height, moved, gradient = log_posterior(scores), 0 * scores, 0 * scores
     if len(scores) == 0:
         return scores, np.zeros((0, 0)), height
@@ -66,11 +69,12 @@ def maximise(
         step /= max(1.0, np.abs(step / units).max())
         for halvings in range(8):
             trial = scores + step / 2**halvings
-            if (gain := log_posterior(trial) - height) > 0.2 * (trial - scores) @ gradient:
+            gain, promised = log_posterior(trial) - height, (trial - scores) @ gradient
+            if gain > 0.2 * promised or promised < 4 * SETTLED:
                 break
         if not gain > 0:
             break
         moved, scores, height = trial - scores, trial, height + gain
-        if gain < SETTLED:
+        if gain < last_gain:
             break
     return scores, covariance, float(height + np.linalg.slogdet(covariance)[1] / 2)

@@ -11,15 +11,16 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.games.logs import Log
+from foosrank_pp.games.logs import Games, Log
 from foosrank_pp.games.ordering import in_pieces, in_standard_order, on_last_day
 from foosrank_pp.inference.laplace.newton import MOST_DENSE, Approximation, Smoother
 from foosrank_pp.inference.laplace.unknowns import Unknowns
-from foosrank_pp.inference.learning.estimate import Estimate, maximise, values_at
+from foosrank_pp.inference.learning.estimate import SETTLED, Estimate, maximise, values_at
 from foosrank_pp.inference.online.crowds import are_crowds
 from foosrank_pp.inference.online.passes import Filter
 from foosrank_pp.model.design import Design
 from foosrank_pp.model.specification import Specification
+from foosrank_pp.model.terms.base import Effect, Latent
 from foosrank_pp.support.arrays import Floats
 
 # Learning takes some dozens of passes, so it keeps the covariance only where a pass is this cheap.
@@ -27,6 +28,7 @@ _JOINT_BUDGET = 1e9
 _MANY_GAMES, _MOST_NONLINEAR = 50, 8
 # On fewer games the filter is quicker, and as good.
 _WORTH_IT = 4000
+_WORTH_LINEARISING = 6000
 _CLUSTERED_GAMES, _FEWEST_CLUSTERS = 20_000, 25
 
 
@@ -67,12 +69,22 @@ class FilterEvidence:
         # Without the covariance, a player's offsets could not be told from their skill.
         self.joint = bool(specification.cluster) or (joint and affordable)
         self._latest: tuple[Floats, Floats] | None = None
+        self._tangents = np.zeros((0, 0))
+        if isinstance(log, Games) and len(log) >= _WORTH_LINEARISING:
+            self._tangents = self.filter.new_tangents()
 
     def _each_game(self, scores: Floats) -> Floats:
         if self._latest is None or not np.array_equal(self._latest[0], scores):
             values = values_at(self.specification, scores)
-            self._latest = scores, self.filter.log_evidence(values, joint=self.joint)
+            self._latest = scores, self.filter.log_evidence(values, self.joint, self._tangents)
         return self._latest[1]
+
+    def _nudged(self, scores: Floats, name: str) -> Floats:
+        """A parameter of a chain or an effect only moves a game's moments, so its integral need not be redone."""
+        specification, values = self.specification, values_at(self.specification, scores)
+        if len(self._tangents) and name in specification.parameters_of(Latent) | specification.parameters_of(Effect):
+            return self.filter.log_evidence(values, self.joint, self._tangents, near=True)
+        return self.filter.log_evidence(values, self.joint)
 
     def log_posterior(self, scores: Floats) -> float:
         return float(self._each_game(scores).sum() - scores @ scores / 2)
@@ -81,14 +93,16 @@ class FilterEvidence:
         """Games' slopes are uncorrelated under the model, so their outer product stands in for the Hessian
         (Berndt, Hall, Hall and Hausman), and a step costs only one pass per parameter."""
         here, nudges = self._each_game(scores), 1e-3 * self.specification.units
-        slopes = np.array([self._each_game(scores + nudge) - here for nudge in np.diag(nudges)])
+        slopes = np.array([*map(self._nudged, scores + np.diag(nudges), self.specification.learned)]) - here
         slopes /= nudges[:, None]
         # Centring matters far from the optimum, where the common slope would pass for curvature.
         centred = slopes - slopes.mean(axis=1, keepdims=True)
         return slopes.sum(axis=1) - scores, np.linalg.inv(centred @ centred.T + np.eye(len(scores)))
 
     def estimate(self, start: Floats) -> Estimate:
-        found = maximise(self.log_posterior, self._slopes, start, self.specification.units)
+        # Linearised slopes are not exact enough to be worth following to the end.
+        last_gain = 0.5 if len(self._tangents) else SETTLED
+        found = maximise(self.log_posterior, self._slopes, start, self.specification.units, last_gain)
         return Estimate(self.specification, *found, self.joint)
 
     def measured(self, estimate: Estimate) -> Estimate:

@@ -5,14 +5,35 @@ from dataclasses import replace
 import numpy as np
 
 from foosrank_pp.games.logs import Log
-from foosrank_pp.inference.laplace.newton import Smoother
+from foosrank_pp.inference.laplace.newton import Approximation, Smoother
+from foosrank_pp.inference.laplace import skyline
 from foosrank_pp.inference.laplace.unknowns import Unknowns
 from foosrank_pp.inference.learning.estimate import Estimate, bfgs_update, values_at
 from foosrank_pp.model.design import Design
 from foosrank_pp.model.terms.base import Latent
 from foosrank_pp.support.arrays import Floats
 
-_PROBES = 8
+_PROBES = 2
+
+
+def _step_moments(smoother: Smoother, at: Approximation) -> tuple[Floats, Floats]:
+    """The posterior's expectation of each standardised step's square, and of its product with the value before.
+
+    They are exact within blocks. Random signs estimate the rest (Hutchinson, 1989), and the same signs keep the
+    estimate smooth.
+    """
+    shape, previous, steps = smoother.unknowns.skyline, smoother.unknowns.previous, smoother.steps
+    inverse, diagonal = skyline.selected_inverse(shape, at.factor), smoother.unknowns.diagonal
+    own, across, before = inverse[diagonal], inverse[shape.origin + previous], inverse[diagonal[previous]]
+    product = across - smoother.kept * before
+    square = (own - smoother.kept * (across + product)) / smoother.variance
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], (smoother.size, _PROBES))
+    rest = smoother.solve(at, probes := steps.T @ signs, 0.005) - smoother.within_blocks(at, probes)
+    step = steps @ at.centre
+    return (
+        step**2 + square + (signs * (steps @ rest)).mean(axis=1),
+        step * at.centre[previous] + product / np.sqrt(smoother.variance) + (signs * rest[previous]).mean(axis=1),
+    )
 
 
 def _evidence_gradient(unknowns: Unknowns, scores: Floats, start: Floats | None) -> tuple[Floats, Floats]:
@@ -20,14 +41,8 @@ def _evidence_gradient(unknowns: Unknowns, scores: Floats, start: Floats | None)
     specification = unknowns.design.specification
     smoother = Smoother(unknowns, values_at(specification, scores))
     at, row_sds = smoother.mean(start)
-    # The slopes in a step's variance and share kept need the posterior's expectation of the squared step, and
-    # of the step times the value before. Random signs estimate both; the same signs keep the estimate smooth.
-    signs = np.random.default_rng(0).choice([-1.0, 1.0], (smoother.size, _PROBES))
-    probed, step = smoother.solve(at, smoother.steps.T @ signs, 0.005), smoother.steps @ at.centre
-    by_variance = (step**2 - 1 + (signs * (smoother.steps @ probed)).mean(axis=1)) / (2 * smoother.variance)
-    by_kept = (
-        step * at.centre[unknowns.previous] + (signs * probed[unknowns.previous]).mean(axis=1)
-    ) / np.sqrt(smoother.variance)
+    square, product = _step_moments(smoother, at)
+    by_variance, by_kept = (square - 1) / (2 * smoother.variance), product / np.sqrt(smoother.variance)
     rows, columns = smoother.matrix @ at.centre + smoother.offset, unknowns.predictors.column_of
     of_chains, slopes, nudges = specification.parameters_of(Latent), [], 1e-4 * specification.units
     for name, nudge in zip(specification.learned, np.diag(nudges), strict=True):

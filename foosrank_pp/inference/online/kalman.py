@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from foosrank_pp.inference.observations import assimilate
+from foosrank_pp.inference.observations import ARGUMENTS, assimilate
 from foosrank_pp.inference.online.schedule import Layout, Trace
 from foosrank_pp.model.outcomes.quadrature import Evidence
 from foosrank_pp.support.arrays import Floats, Integers, row_of_item, starts_from_sizes
@@ -31,6 +31,8 @@ class Inputs(NamedTuple):
     """Of each game's difference and total, as two rows."""
     observations: Floats
     step: float
+    tangents: Floats
+    """Unless it is empty, it receives each game's row of observations for `linearised`."""
 
 
 class State(NamedTuple):
@@ -261,6 +263,9 @@ def _run(
                         trace.forecast[row, game] = moments[row]
                     continue
                 slopes = assimilate(evidence, inputs.step, inputs.observations, game, moments)
+                if len(inputs.tangents):
+                    for column, found in enumerate(moments + slopes):
+                        inputs.tangents[game, ARGUMENTS + column] = found
                 trace.log_evidence[game], latest = slopes[0], -1
                 for load in range(load_starts[game], load_starts[game + 1]):
                     at = slot[component[load]]

@@ -19,9 +19,9 @@ class Filtered:
     mean: Floats
     own: Floats
     """The blocks' covariances, stored flat."""
-    seated: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
+    pooled: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
     shared: Floats = field(default_factory=lambda: np.zeros((0, 0)))
-    """The covariance among the `seated` components, which are in ascending order."""
+    """The covariance among the `pooled` components, which are in ascending order."""
     tracked: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
     """The players whose covariance with each other was kept throughout."""
 
@@ -37,9 +37,9 @@ class Filtered:
 
     def covariance_of(self, components: Integers) -> Floats:
         covariance: Floats = self._within_blocks[components][:, components].toarray()
-        among = np.flatnonzero(np.isin(components, self.seated))
-        seats = np.searchsorted(self.seated, components[among])
-        covariance[np.ix_(among, among)] = self.shared[np.ix_(seats, seats)]
+        among = np.flatnonzero(np.isin(components, self.pooled))
+        slots = np.searchsorted(self.pooled, components[among])
+        covariance[np.ix_(among, among)] = self.shared[np.ix_(slots, slots)]
         return covariance
 
     @cached_property

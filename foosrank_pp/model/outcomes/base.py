@@ -15,7 +15,7 @@ from foosrank_pp.games.columns import numbers_of
 from foosrank_pp.games.logs import Games
 from foosrank_pp.games.rules import Rules
 from foosrank_pp.model.outcomes import tabulated
-from foosrank_pp.model.outcomes.quadrature import Evidence
+from foosrank_pp.model.outcomes.quadrature import Evidence, compiled
 from foosrank_pp.model.parameters import Values
 from foosrank_pp.model.parts import Part
 from foosrank_pp.model.priors import Prior
@@ -24,7 +24,6 @@ from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.jit import pointer
 
-_EVIDENCE_SIGNATURE = f"UniTuple(float64, 6)(CPointer(float64), {'float64, ' * 7})"
 _MOST_ENUMERATED = 40_000
 
 
@@ -59,12 +58,6 @@ class Ending:
 
 def _picked(value: Any, games: Any) -> Any:
     return value[games] if np.ndim(value) else value
-
-
-@cache
-def _compiled(source: Evidence) -> Evidence:
-    compiled: Evidence = pointer(_EVIDENCE_SIGNATURE, source)
-    return compiled
 
 
 def _score_step(games: Games) -> float:
@@ -176,7 +169,7 @@ class Outcome(Part):
 
     @property
     def evidence(self) -> Evidence:
-        return _compiled(self.evidence_source)
+        return compiled(self.evidence_source)
 
     def _declared(self, observed: Integers, difference: Floats, values: Values, where: Any) -> Floats:
         """The log probability of each observation (rows) at each difference (columns)."""

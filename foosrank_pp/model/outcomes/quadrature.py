@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
-from foosrank_pp.support.jit import inline
+from foosrank_pp.support.jit import inline, pointer
 
 type Derivatives = tuple[float, float, float]
 """A log probability, its slope and its curvature (minus the second derivative)."""
@@ -30,6 +31,12 @@ ROUGH = 1.25
 _OVERWHELMING = 5.0
 # So far from the mode only an enormously wide prior is left, and the steps grow so as to cross it.
 _EVEN_POINTS, _WIDENING = 2000, 1.01
+
+
+@cache
+def compiled(source: Evidence) -> Evidence:
+    found: Evidence = pointer(f"UniTuple(float64, 6)(CPointer(float64), {'float64, ' * 7})", source)
+    return found
 
 
 @inline
