@@ -23,10 +23,12 @@ def strong_components(tails: Integers, heads: Integers, players: int) -> int:
 
 def group_of_player(log: Log, rated: Collection[str] = ()) -> Integers:
     """A label for each player; two share one when games link them. The `rated` are linked already."""
-    first_of_game = log.members[log.side_starts[log.game_starts[:-1]]]
-    links = arrows(log.members, first_of_game[log.game_of_member], len(log.players))
-    labels: Integers = connected_components(links, directed=False)[1]
-    if len(linked := labels[np.isin(log.players, list(rated))]):
+    # Games are nodes too, each linked to its members, so that the graph needs no sorting.
+    players, starts = len(log.players), log.side_starts[log.game_starts]
+    links = np.ones(len(log.members)), log.members, np.append(np.zeros(players, np.int64), starts)
+    graph = csr_array(links, shape=(players + len(log),) * 2)
+    labels: Integers = connected_components(graph, directed=False)[1][:players]
+    if rated and len(linked := labels[np.isin(log.players, list(rated))]):
         labels = np.unique(np.where(np.isin(labels, linked), linked[0], labels), return_inverse=True)[1]
     return labels
 

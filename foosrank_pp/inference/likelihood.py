@@ -11,12 +11,15 @@ from scipy import sparse
 from foosrank_pp.games.logs import Games, Placings
 from foosrank_pp.inference import plackett_luce
 from foosrank_pp.inference.observations import ARGUMENTS, FACTOR, LINEAR, POWER, PRECISION, each_game
+from foosrank_pp.inference.online.crowds import SMALLEST_CROWD
 from foosrank_pp.inference.online.fields import require_manageable
 from foosrank_pp.inference.predictors import sharpness
 from foosrank_pp.model.design import Design, row_count
 from foosrank_pp.model.parameters import Values
 from foosrank_pp.model.terms.base import Measurement, Sharpness
 from foosrank_pp.support.arrays import Floats, Integers, symmetric_root
+
+_CROWD_MOVES = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,9 +173,15 @@ class Likelihood:
             scale = factor[order[0]]
             value, pull, curvature = plackett_luce.derivatives(scale * rows[order], groups)
             if blur is not None:
-                # The unscented transform: entrants move one at a time, so equals are treated equally.
-                reach = min(len(order), 3)
-                moves = np.diag(np.sqrt(reach) * blur[order])
+                # The unscented transform: entrants move one at a time, so equals are treated equally. In a
+                # crowd, those far apart in the order hardly feel each other, and move together, up and down.
+                reach, entrant = min(len(order), 3), np.arange(len(order))
+                turn, move = np.divmod(entrant, len(order) if len(order) < SMALLEST_CROWD else _CROWD_MOVES)
+                moves, shift = (
+                    np.zeros((move.max() + 1, len(order))),
+                    np.sqrt(reach) * blur[order] * (-1) ** turn,
+                )
+                moves[move, entrant] = shift
                 heights, slopes = plackett_luce.each(
                     scale * (rows[order] + np.vstack([moves, -moves])), groups
                 )
@@ -180,8 +189,8 @@ class Likelihood:
                 pull = pull + (slopes - pull).sum(axis=0) / (2 * reach)
                 # Beyond a tie's soft wall the likelihood is flat, and only the blur feels the wall. The
                 # curvature that this adds must not pin the field's level, which no order can tell.
-                fall = np.diag(slopes[len(order) :] - slopes[: len(order)])
-                added = np.maximum(fall / (2 * scale * np.diag(moves) + 1e-300) - np.diag(curvature), 0)
+                fall = (slopes[len(moves) :] - slopes[: len(moves)])[move, entrant]
+                added = np.maximum(fall / (2 * scale * shift + 1e-300) - np.diag(curvature), 0)
                 curvature += np.diag(added) - np.outer(added, added / (added.sum() + 1e-300))
             as_stored = np.argsort(order)
             blocks.append(power * scale**2 * curvature[np.ix_(as_stored, as_stored)])

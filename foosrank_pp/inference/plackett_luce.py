@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from foosrank_pp.games.scale import ELO_POINTS
-from foosrank_pp.support.arrays import Floats, Integers
+from foosrank_pp.support.arrays import Floats, Integers, run_starts
 from foosrank_pp.support.jit import jit
 
 Q = math.log(10) / ELO_POINTS
@@ -138,8 +138,7 @@ def derivatives(skills: Floats, groups: Integers, whole: bool = True) -> tuple[f
 def finishing_order(places: Floats) -> tuple[Integers, Integers]:
     """The entrants from first to last, and the offsets of runs of equal places among them."""
     order = np.argsort(places, kind="stable")
-    ranked = places[order]
-    return order, np.concatenate([[0], np.flatnonzero(ranked[1:] != ranked[:-1]) + 1, [len(places)]])
+    return order, run_starts(places[order])
 
 
 def place_chances(skills: Floats, rng: np.random.Generator) -> Floats:

@@ -21,6 +21,9 @@ from foosrank_pp.model.specification import Specification
 from foosrank_pp.model.terms.base import FIXED_SD, Effect, Latent, Sharpness, Term
 from foosrank_pp.support.arrays import Floats
 
+# A model that does not fit can ask for more. What games leave of it would then be lost to rounding.
+_MOST_VARIANCE = 1e11
+
 type Columns = Sequence[tuple[Term, Sequence[Floats]]]
 
 
@@ -33,7 +36,7 @@ def _unless_exempt(term: Term, steps: Steps, usual: Floats, otherwise: float) ->
 def transition(term: Latent, steps: Steps, values: Values) -> tuple[Floats, Floats]:
     """The share of the previous value that each step keeps, and the variance that it adds."""
     kept, variance = term.transition(steps, values)
-    return kept, _unless_exempt(term, steps, variance, FIXED_SD**2)
+    return kept, _unless_exempt(term, steps, np.minimum(variance, _MOST_VARIANCE), FIXED_SD**2)
 
 
 def weighted_sum(columns: Columns, values: Values, size: int) -> Floats:

@@ -246,16 +246,14 @@ def sparing_starters(walk: Walk, terms: list[Term]) -> list[Term]:
 
 def anchor_in(log: Log, anchor: str | None) -> dict[str, Any]:
     """`anchor`, as "league" or the player as the log spells them, and `anchor_rating`."""
-    anchor = None if anchor is None else cell_text(anchor)
+    if anchor is None:
+        return {}
+    anchor = cell_text(anchor)
     spelled = {name_key(name): name for name in log.players} | {"league": "league"}
     rating = float(NEWCOMER_RATING)
-    if (
-        anchor
-        and name_key(anchor) not in spelled
-        and (at := re.fullmatch(r"(.*)=\s*([-+]?\d{1,5}(\.\d*)?)\s*", anchor))
-    ):
+    if name_key(anchor) not in spelled and (at := re.fullmatch(r"(.*)=\s*([-+]?\d{1,5}(\.\d*)?)\s*", anchor)):
         anchor, rating = at[1].strip(), float(at[2])
-    if anchor is not None and name_key(anchor) not in spelled:
+    if name_key(anchor) not in spelled:
         hint = near_matches(anchor, spelled.values())
         raise InputError(f"`anchor` is league or a player, and there is no player called {anchor!r}.{hint}")
-    return {"anchor": anchor and spelled[name_key(anchor)], "anchor_rating": rating}
+    return {"anchor": spelled[name_key(anchor)], "anchor_rating": rating}

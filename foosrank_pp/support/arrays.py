@@ -34,3 +34,8 @@ def symmetric_root(covariance: Floats) -> Floats:
     values, vectors = np.linalg.eigh((covariance + covariance.T) / 2)
     root: Floats = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
     return root
+
+
+def run_starts(values: NDArray[Any]) -> Integers:
+    """The offsets of the runs of equal values."""
+    return np.concatenate([[0], np.flatnonzero(values[1:] != values[:-1]) + 1, [len(values)]])

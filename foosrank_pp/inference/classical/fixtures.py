@@ -4,8 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foosrank_pp.inference.online.schedule import Schedule, Trace
-from foosrank_pp.support.arrays import Floats, Integers
+from foosrank_pp.games.logs import Games, Log
+from foosrank_pp.games.timeline import Period, period_start
+from foosrank_pp.inference.online.schedule import Trace
+from foosrank_pp.model.design import loadings
+from foosrank_pp.model.terms.walk import Walk
+from foosrank_pp.support.arrays import Floats, Integers, run_starts
 from foosrank_pp.support.jit import jit
 
 
@@ -20,14 +24,26 @@ class Fixtures(NamedTuple):
     """What the method observes of each game."""
 
     @classmethod
-    def of(cls, schedule: Schedule, offsets: Floats, x: Floats, y: Floats) -> "Fixtures":
-        weights, members = schedule.design.chains[0].uses.weight, np.array(schedule.log.members, np.int64)
-        return cls(schedule.day_starts, schedule.member_starts, members, weights, offsets, x, y)
+    def of(cls, games: Games, home: float = 0.0) -> "Fixtures":
+        """`x` is A's score, from 0 to 1."""
+        sides = games.side_starts[::2].astype(np.int64), np.array(games.members, np.int64)
+        score = (1 + games.result) / 2
+        return cls(
+            run_starts(games.days), *sides, loadings(games, Walk()).weight, home * games.at_home, score, score
+        )
 
 
-def at_each_stop(schedule: Schedule, by_node: Floats) -> Floats:
-    """A node's value where an entry of the trace is the first in that node, and otherwise 0."""
-    return np.asarray(np.append(by_node, 0.0)[np.concatenate(schedule.steps())])
+def days_idle(log: Log, period: Period) -> Floats:
+    """For each entry of a trace, the days since that player's period before; 0 at a debut."""
+    start, players = period_start(log.days, period), len(log.players)
+    whose = np.append(log.members, np.arange(players)).astype(np.min_scalar_type(players))
+    order = np.argsort(whose, kind="stable")
+    days, idle = (
+        np.append(start[log.game_of_member], np.full(players, start[-1]))[order],
+        np.zeros(len(order)),
+    )
+    idle[order[1:]] = np.diff(days) * (order[:-1] < len(log.members))
+    return idle
 
 
 @jit

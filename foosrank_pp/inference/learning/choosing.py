@@ -56,7 +56,8 @@ class Contest:
     """Each game among a log's latest, forecast from those before it with skill and the sides alone."""
 
     def __init__(self, log: Games, specification: Specification) -> None:
-        ordered = in_pieces(in_standard_order(log))
+        recent = log.select(log.days >= log.days[-min(_LATEST, len(log))]) if log.counts is None else log
+        ordered = in_pieces(in_standard_order(recent))
         self._games = ordered.select(np.arange(len(ordered))[-_LATEST:])
         extras = {
             p.name
@@ -84,7 +85,11 @@ class Contest:
     def lead_of(self, rival: str) -> Lead:
         plain = self._plain
         scored = rival != OF_RESULTS and plain.outcome.head_start
-        theirs = Model(rival, head_start=scored or None, side_effect=False).plan(self._games).specification
+        theirs = (
+            Model(rival, drift=0, head_start=scored or None, side_effect=False)
+            .plan(self._games)
+            .specification
+        )
         own = {p.name for p in plain.outcome.parameters}
         parameters = {name: setting for name, setting in plain.parameters.items() if name not in own}
         parameters |= {

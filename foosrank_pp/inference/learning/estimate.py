@@ -51,7 +51,11 @@ def bfgs_update(covariance: Floats, step: Floats, fall: Floats) -> Floats:
 
 
 def maximise(
-    log_posterior: Callable[[Floats], float], slopes: Slopes, scores: Floats, units: Floats, last_gain: float = SETTLED
+    log_posterior: Callable[[Floats], float],
+    slopes: Slopes,
+    scores: Floats,
+    units: Floats,
+    last_gain: float = SETTLED,
 ) -> tuple[Floats, Floats, float]:
     """The mode, the covariance and the log evidence, by quasi-Newton steps of at most one of `units`.
 

@@ -69,7 +69,7 @@ class FilterEvidence:
         # Without the covariance, a player's offsets could not be told from their skill.
         self.joint = bool(specification.cluster) or (joint and affordable)
         self._latest: tuple[Floats, Floats] | None = None
-        self._tangents = np.zeros((0, 0))
+        self._tangents: Floats = np.zeros((0, 0))
         if isinstance(log, Games) and len(log) >= _WORTH_LINEARISING:
             self._tangents = self.filter.new_tangents()
 
@@ -80,9 +80,12 @@ class FilterEvidence:
         return self._latest[1]
 
     def _nudged(self, scores: Floats, name: str) -> Floats:
-        """A parameter of a chain or an effect only moves a game's moments, so its integral need not be redone."""
+        """A parameter of a chain or an effect only moves a game's moments, so its integral need not be
+        redone."""
         specification, values = self.specification, values_at(self.specification, scores)
-        if len(self._tangents) and name in specification.parameters_of(Latent) | specification.parameters_of(Effect):
+        if len(self._tangents) and name in specification.parameters_of(Latent) | specification.parameters_of(
+            Effect
+        ):
             return self.filter.log_evidence(values, self.joint, self._tangents, near=True)
         return self.filter.log_evidence(values, self.joint)
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from foosrank_pp.games.logs import Log
-from foosrank_pp.inference.laplace.newton import Approximation, Smoother
 from foosrank_pp.inference.laplace import skyline
+from foosrank_pp.inference.laplace.newton import Approximation, Smoother
 from foosrank_pp.inference.laplace.unknowns import Unknowns
 from foosrank_pp.inference.learning.estimate import Estimate, bfgs_update, values_at
 from foosrank_pp.model.design import Design
@@ -17,10 +17,11 @@ _PROBES = 2
 
 
 def _step_moments(smoother: Smoother, at: Approximation) -> tuple[Floats, Floats]:
-    """The posterior's expectation of each standardised step's square, and of its product with the value before.
+    """The posterior's expectation of each standardised step's square, and of its product with the value
+    before.
 
-    They are exact within blocks. Random signs estimate the rest (Hutchinson, 1989), and the same signs keep the
-    estimate smooth.
+    They are exact within blocks. Random signs estimate the rest (Hutchinson, 1989), and the same signs keep
+    the estimate smooth.
     """
     shape, previous, steps = smoother.unknowns.skyline, smoother.unknowns.previous, smoother.steps
     inverse, diagonal = skyline.selected_inverse(shape, at.factor), smoother.unknowns.diagonal
@@ -32,7 +33,9 @@ def _step_moments(smoother: Smoother, at: Approximation) -> tuple[Floats, Floats
     step = steps @ at.centre
     return (
         step**2 + square + (signs * (steps @ rest)).mean(axis=1),
-        step * at.centre[previous] + product / np.sqrt(smoother.variance) + (signs * rest[previous]).mean(axis=1),
+        step * at.centre[previous]
+        + product / np.sqrt(smoother.variance)
+        + (signs * rest[previous]).mean(axis=1),
     )
 
 

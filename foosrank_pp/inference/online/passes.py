@@ -85,14 +85,33 @@ class Filter:
         return state, pool
 
     def _fields(
-        self, values: Values, joint: bool, trace: Trace, exact: bool, forecasts: list[tuple[Floats, Floats]] | None = None
+        self,
+        values: Values,
+        joint: bool,
+        trace: Trace,
+        exact: bool,
+        forecasts: list[tuple[Floats, Floats]] | None = None,
     ) -> Filtered:
         schedule, size = self.schedule, len(self.schedule.layout.block)
         mean, own = np.zeros(size), np.zeros(schedule.layout.cell_starts[-1])
         shared = np.zeros((size, size)) if joint and size <= _LARGEST_POOL else None
-        (kept, variance), rows = self._steps(values), (self.predictors.offsets(values), self.likelihood.factor(values))
+        (kept, variance), rows = (
+            self._steps(values),
+            (self.predictors.offsets(values), self.likelihood.factor(values)),
+        )
         with single_threaded():
-            run_fields(schedule, self.likelihood.events, (kept, variance), rows, exact, mean, own, shared, trace, forecasts)
+            run_fields(
+                schedule,
+                self.likelihood.events,
+                (kept, variance),
+                rows,
+                exact,
+                mean,
+                own,
+                shared,
+                trace,
+                forecasts,
+            )
         if shared is None:
             return Filtered(schedule, trace, mean, own)
         everyone = np.arange(len(schedule.log.players))
@@ -104,7 +123,9 @@ class Filter:
         tangents[:, [POWER, FACTOR]] = 1
         return tangents
 
-    def log_evidence(self, values: Values, joint: bool, tangents: Floats = _NO_TANGENTS, near: bool = False) -> Floats:
+    def log_evidence(
+        self, values: Values, joint: bool, tangents: Floats = _NO_TANGENTS, near: bool = False
+    ) -> Floats:
         """Of each game given the earlier ones, by a quick and slightly rough pass."""
         trace = Trace.empty(self.schedule.log, whole=False)
         if isinstance(self.schedule.log, Games):
@@ -128,9 +149,14 @@ class Filter:
 
     def run(self, values: Values, *, joint: bool, exact: bool = True) -> Filtered:
         """One pass, to the log's last period. `joint` keeps as much covariance as is affordable."""
-        schedule, layout, found = self.schedule, self.schedule.layout, self._as_last_played(values, joint, exact)
+        schedule, layout, found = (
+            self.schedule,
+            self.schedule.layout,
+            self._as_last_played(values, joint, exact),
+        )
         kept, added = (
-            np.append(part, none)[layout.closing_node] for part, none in zip(self._steps(values), (1, 0), strict=True)
+            np.append(part, none)[layout.closing_node]
+            for part, none in zip(self._steps(values), (1, 0), strict=True)
         )
         (one, other), pooled, trace = schedule.cells, found.pooled, found.trace
         mean, own = kept * found.mean, found.own * kept[one] * kept[other] + (one == other) * added[one]
@@ -138,7 +164,9 @@ class Filter:
         players, part = len(schedule.log.players), np.arange(len(mean)) - layout.block_starts[layout.block]
         in_skill = (layout.block < players) & (part < layout.skill_parts)
         trace.mean[-players:] = np.bincount(layout.block, mean * in_skill)[:players]
-        trace.variance[-players:] = np.bincount(layout.block[one], own * in_skill[one] * in_skill[other])[:players]
+        trace.variance[-players:] = np.bincount(layout.block[one], own * in_skill[one] * in_skill[other])[
+            :players
+        ]
         trace.mean[:] += self.predictors.trend(values)[schedule.stops]
         return Filtered(schedule, trace, mean, own, pooled, shared, found.tracked)
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from foosrank_pp.games.logs import Log
 from foosrank_pp.model.design import Design
-from foosrank_pp.support.arrays import Floats, Integers, row_of_item, starts_from_sizes
+from foosrank_pp.support.arrays import Floats, Integers, row_of_item, run_starts, starts_from_sizes
 
 
 class Layout(NamedTuple):
@@ -70,13 +70,8 @@ class Schedule:
         return self.design.log
 
     @cached_property
-    def member_starts(self) -> Integers:
-        return _whole_numbers(self.log.side_starts[self.log.game_starts])
-
-    @cached_property
     def day_starts(self) -> Integers:
-        later = np.arange(1, len(self.log)) if self.by_game else np.flatnonzero(np.diff(self.log.days)) + 1
-        return np.concatenate([[0], later, [len(self.log)]])
+        return np.arange(len(self.log) + 1) if self.by_game else run_starts(self.log.days)
 
     @cached_property
     def _owners(self) -> Integers:
@@ -105,15 +100,6 @@ class Schedule:
     def load_rows(self) -> Integers:
         return np.concatenate([chain.row for chain in self.design.chains])[self._load_order]
 
-    def steps(self, chain: int = 0) -> tuple[Integers, Integers]:
-        """A chain's new node before each use, and at the close for each key; -1 where there is none."""
-        line = self.design.chains[chain].timeline
-        visited = np.zeros(len(line), bool)
-        visited[line.node_of_use] = True
-        return np.where(line.opens_node, line.node_of_use, -1), np.where(
-            visited[line.current], -1, line.current
-        )
-
     @cached_property
     def stops(self) -> Integers:
         """The players' node for each entry of a trace."""
@@ -123,12 +109,13 @@ class Schedule:
     def layout(self) -> Layout:
         chains, order = self.design.chains, self._load_order
         nodes, closing = [], np.empty(len(self._owners), np.int64)
-        for number, first in enumerate(
-            starts_from_sizes(np.array([len(chain.timeline) for chain in chains]))[:-1]
+        firsts = starts_from_sizes(np.array([len(chain.timeline) for chain in chains]))
+        for line, first, components in zip(
+            (chain.timeline for chain in chains), firsts, self.components, strict=False
         ):
-            before_use, at_close = (np.where(node < 0, -1, first + node) for node in self.steps(number))
-            nodes.append(before_use)
-            closing[self.components[number]] = at_close
+            nodes.append(np.where(line.opens_node, first + line.node_of_use, -1))
+            visited = np.bincount(line.node_of_use, minlength=len(line))[line.current]
+            closing[components] = np.where(visited, -1, first + line.current)
         sizes = np.bincount(self._owners)
         loads = sum(np.bincount(chain.game, minlength=len(self.log)) for chain in chains)
         return Layout(
@@ -144,7 +131,7 @@ class Schedule:
             block=row_of_item(starts_from_sizes(sizes)),
             block_starts=starts_from_sizes(sizes),
             cell_starts=starts_from_sizes(sizes**2),
-            member_starts=self.member_starts,
+            member_starts=_whole_numbers(self.log.side_starts[self.log.game_starts]),
             members=_whole_numbers(self.log.members),
             skill_parts=sum(chain.term.predictor == "skill" for chain in chains),
         )

@@ -5,7 +5,6 @@ derived from `logp` wherever a subclass leaves it out.
 """
 
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
@@ -22,9 +21,8 @@ from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.symbols import Symbolic
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError
-from foosrank_pp.support.jit import pointer
 
-_MOST_ENUMERATED = 40_000
+_MOST_ENUMERATED, _POINTS_AT_ONCE = 40_000, 10_000
 
 
 class Stated(NamedTuple):
@@ -270,8 +268,11 @@ class Outcome(Part):
         chances = np.zeros((3, len(mean)))
         for level in np.unique(fineness):
             games = np.flatnonzero(fineness == level)
-            theirs = {name: _picked(value, games) for name, value in values.items()}, ending.select(games)
             points = np.linspace(-7, 7, 14 * 2 ** int(level) + 1)
-            for point, weight in zip(points, softmax(-(points**2) / 2), strict=True):
-                chances[:, games] += weight * self.results(mean[games] + point * sd[games], *theirs)
+            weights = softmax(-(points**2) / 2)
+            for some in np.array_split(games, -(-len(games) * len(points) // _POINTS_AT_ONCE)):
+                each = np.repeat(some, len(points))
+                at = mean[each] + np.tile(points, len(some)) * sd[each]
+                theirs = {name: _picked(value, each) for name, value in values.items()}, ending.select(each)
+                chances[:, some] = self.results(at, *theirs).reshape(3, len(some), -1) @ weights
         return chances

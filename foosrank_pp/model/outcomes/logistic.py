@@ -87,8 +87,10 @@ class Logistic(davidson.Davidson):
         return np.where(np.abs(shortfall) < drawn / 2, 0, np.sign(shortfall)).astype(np.int64)
 
     def results(self, difference: Floats, values: Values, ending: Ending) -> Floats:
-        sinh = values.get("draw_weight", 0.0) / 2 * np.sinh(np.clip(difference * HALF_Q, -300, 300))
-        return super().results(difference + np.arcsinh(sinh) / HALF_Q, values, ending)
+        if "draw_weight" in values:
+            sinh = values["draw_weight"] / 2 * np.sinh(np.clip(difference * HALF_Q, -300, 300))
+            difference = difference + np.arcsinh(sinh) / HALF_Q
+        return super().results(difference, values, ending)
 
     def resolution(self, values: Values, ending: Ending) -> Any:
         return super().resolution(values, ending) / (1 + values.get("draw_weight", 0.0) / 2)

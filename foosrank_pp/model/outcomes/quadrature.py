@@ -27,6 +27,8 @@ EXACT = 0.65
 ROUGH = 1.25
 """Grid steps, in standard deviations. The trapezoid rule's relative error is about exp(-2π²/step²)."""
 
+# A normal density alone is summed to 1e-10 at this step.
+_NORMAL_STEP = 0.9
 # A game with this many times the prior's precision is summed over d itself, not over L's derivatives.
 _OVERWHELMING = 5.0
 # So far from the mode only an enormously wide prior is left, and the steps grow so as to cross it.
@@ -85,8 +87,10 @@ def integrate(
     centre, peak, peak_slope, peak_curvature = posterior_mode(likelihood, mean, variance, x, y, shape, power)
     half_precision = 0.5 / variance
     peak -= half_precision * (centre - mean) ** 2
-    spacing = step / math.sqrt(1 / variance + max(sharpness * max(power, 1.0), 2 * peak_curvature))
-    negligible = -13.0 / (step * step)
+    finest = max(sharpness * max(power, 1.0), 2 * peak_curvature)
+    spacing = 1 / math.sqrt(1 / (variance * max(step, _NORMAL_STEP) ** 2) + finest / step**2)
+    # What is lost with the tails counts for more, in points, under a wider prior.
+    negligible = -min(13.0 / step**2, max(2.3 * math.log(variance), 18.0))
     mass, first, second = 1.0, 0.0, peak_curvature
     shift, square = 0.0, 0.0
     for direction in (1.0, -1.0):

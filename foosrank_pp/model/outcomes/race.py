@@ -66,8 +66,9 @@ def log_paths(x: Any, y: Any, target: Any, win_by_two: bool, start: tuple[Any, A
         low, level = np.minimum(x, y), np.maximum(target - 1, np.maximum(*start))
         after_deuce = _log_choose(2 * level - sum(start), level - start[0]) + (low - level) * _LN2
         finished = np.where(low >= level, after_deuce, finished)
-    paths: Floats = np.where(target == UNFINISHED, _log_choose(gained_a + gained_b, gained_a), finished)
-    return paths
+    if np.any(target == UNFINISHED):
+        finished = np.where(target == UNFINISHED, _log_choose(gained_a + gained_b, gained_a), finished)
+    return np.asarray(finished)
 
 
 def win_chance(share: Floats, ending: Ending, goals_a: Any = 0, goals_b: Any = 0) -> Floats:

@@ -8,15 +8,11 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from foosrank_pp.games.logs import Games
-from foosrank_pp.inference.classical import methods as classical
 from foosrank_pp.inference.classical.elo import Q
-from foosrank_pp.inference.classical.methods import Tuning
-from foosrank_pp.inference.online.schedule import Schedule, Trace
-from foosrank_pp.model.design import Design
+from foosrank_pp.inference.classical.methods import Classical, Tuning, trueskill_noise
+from foosrank_pp.inference.online.schedule import Trace
 from foosrank_pp.model.outcomes import probit
-from foosrank_pp.model.outcomes.logistic import Logistic
 from foosrank_pp.model.parameters import Values
-from foosrank_pp.model.specification import Specification
 from foosrank_pp.results.evaluation.split import Split, log_losses
 from foosrank_pp.support.arrays import Floats
 
@@ -31,28 +27,28 @@ def _ordered_logit(trace: Trace, values: Values) -> Floats:
     return np.stack([win, np.maximum(1 - win - loss, 0), loss])
 
 
-def _elo(schedule: Schedule, values: Values) -> Floats:
-    trace = classical.elo(schedule, Tuning(values["k_factor"]), 350, values.get("side", 0.0))
+def _elo(games: Games, values: Values) -> Floats:
+    trace = Classical(games, Tuning(values["k_factor"]), 350, home=values.get("side", 0.0)).elo()
     return _ordered_logit(trace, values)
 
 
-def _glicko(schedule: Schedule, values: Values) -> Floats:
-    spread, drift, home = values["spread"], values["drift"], values.get("side", 0.0)
-    trace, _, _ = classical.glicko(schedule, Tuning(), spread, drift, "day", home=home)
+def _glicko(games: Games, values: Values) -> Floats:
+    method = Classical(games, Tuning(), values["spread"], home=values.get("side", 0.0))
+    trace, _, _ = method.glicko(values["drift"], "day")
     return _ordered_logit(trace, values)
 
 
-def _trueskill(schedule: Schedule, values: Values) -> Floats:
+def _trueskill(games: Games, values: Values) -> Floats:
     tuning, odds = Tuning(tau=values["tau"]), values.get("draw_odds", 0.0)
-    draws, players = odds / (1 + odds), np.diff(schedule.member_starts).astype(float)
-    trace = classical.trueskill(schedule, tuning, values["spread"], draws, values.get("side", 0.0))
-    noise, margin = classical.trueskill_noise(players, tuning, draws)
+    draws, players = odds / (1 + odds), 1.0 * np.diff(games.side_starts[::2])
+    trace = Classical(games, tuning, values["spread"], home=values.get("side", 0.0)).trueskill(draws)
+    noise, margin = trueskill_noise(players, tuning, draws)
     return probit.chances(trace.forecast[0], np.sqrt(trace.forecast[2] + noise**2), margin)
 
 
 @dataclass(frozen=True)
 class Baseline:
-    forecast: Callable[[Schedule, Values], Floats]
+    forecast: Callable[[Games, Values], Floats]
     start: Values
     start_with_draws: Values
 
@@ -60,10 +56,6 @@ class Baseline:
         """Day-ahead chances for every game, and the settings that do best late in the early games."""
         start = {**self.start, **(self.start_with_draws if split.draws else {})}
         start |= {"side": 80.0} if side_effect else {}
-        early, whole = (
-            Schedule(Design(games, Specification("glicko", Logistic(), {}), stepwise=True))
-            for games in (split.early, split.games)
-        )
         warm = split.games.days[min(len(split.games) * 35 // 100, split.cut * 6 // 10)]
         burn_in = min(int(np.searchsorted(split.games.days, warm)), split.cut - 1)
 
@@ -72,12 +64,14 @@ class Baseline:
             return {name: float(start[name] * factor) for name, factor in zip(start, factors, strict=True)}
 
         def loss(steps: Floats) -> float:
-            return float(log_losses(self.forecast(early, settings(steps)), split.early)[burn_in:].mean())
+            return float(
+                log_losses(self.forecast(split.early, settings(steps)), split.early)[burn_in:].mean()
+            )
 
         bounds = [(-np.log(_WIDEST_FACTOR), np.log(_WIDEST_FACTOR))] * len(start)
         options = {"eps": 1e-5, "ftol": 1e-8}
         found = minimize(loss, np.zeros(len(start)), method="L-BFGS-B", bounds=bounds, options=options)
-        return self.forecast(whole, settings(found.x)), settings(found.x)
+        return self.forecast(split.games, settings(found.x)), settings(found.x)
 
 
 _LINK = {"slope": 1.0, "draw_band": 0.6}
