@@ -176,13 +176,6 @@ class Fit(Result):
         labels = {"player": values["node_name"].variable, "date": values["node_date"].variable}
         return values.reset_coords(drop=True).assign_coords(labels).set_index(node=[*labels]).sortby("node")
 
-    def log_likelihood(self, most: int | None = None) -> "xr.DataArray":
-        """Each game's log probability under each draw, or under at most `most` evenly spaced draws."""
-        from foosrank_pp.results.trees import by_chain
-
-        logs = [self.likelihood.pointwise(d.rows, d.values, measured=False) for d in self.replayed(most)]
-        return by_chain(logs, self.chains_of(len(logs)), "game").rename("outcome")
-
     def to_arviz(self, *groups: str, draws: int | None = 1000) -> "xr.DataTree":
         """A tree in which at most `draws` draws are whole, with any of the further groups "log_likelihood",
         "log_prior", "posterior_predictive", "prior" and "prior_predictive". Naming none gives them all."""

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import foosrank_pp as fr
+from tests.pointwise import log_likelihood
 
 ONE_GAME = pd.DataFrame({"side_a": ["Arlo"], "side_b": ["Bina"], "score_a": [10], "score_b": [5]})
 FIXED = {"prior_sd": 350, "drift": 0}
@@ -88,7 +89,7 @@ def test_log_likelihood_equals_pymcs_own(league_fit):
         extend_inferencedata=False,
         compile_kwargs={"mode": "FAST_COMPILE"},
     )
-    np.testing.assert_allclose(league_fit.log_likelihood()[:, :3], theirs["outcome"], atol=1e-4)
+    np.testing.assert_allclose(log_likelihood(league_fit)[:, :3], theirs["outcome"], atol=1e-4)
 
 
 def test_the_board_on_the_last_date_is_the_board(league_fit):

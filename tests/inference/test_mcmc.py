@@ -7,6 +7,7 @@ import pytest
 
 import foosrank_pp as fr
 from foosrank_pp.inference.mcmc import converging as mcmc
+from tests.pointwise import log_likelihood
 
 LEAGUE = {"seed": 1, "period": "week", "chains": 2}
 
@@ -55,8 +56,8 @@ def test_fewer_paths_make_a_smaller_file_that_answers_alike(league_fit, league_f
         chances = [fit.predict("Arlo", "Cato", date=str(day)[:10]).p_a for fit in (thin, league_fit)]
         assert chances[0] == pytest.approx(chances[1], abs=0.04)
     kept = thin.idata["paths"]
-    paired = league_fit.log_likelihood().to_numpy()[kept["path_chain"], kept["path_draw"]]
-    np.testing.assert_allclose(thin.log_likelihood().to_numpy().reshape(200, -1), paired)
+    paired = log_likelihood(league_fit).to_numpy()[kept["path_chain"], kept["path_draw"]]
+    np.testing.assert_allclose(log_likelihood(thin).to_numpy().reshape(200, -1), paired)
     assert fr.passed(fr.check(thin))
 
 

@@ -19,6 +19,7 @@ from foosrank_pp.model.design import Design
 from foosrank_pp.model.terms.base import Effect, Latent, Measurement, Sharpness
 from foosrank_pp.model.terms.built_in import KINDS, TERMS
 from tests.model.cases import CASES, league_for, planned
+from tests.pointwise import log_likelihood
 
 REVERSALS = {
     Measurement: ("gaussian", lambda rows: rows * [[1], [-1], [1]]),
@@ -136,7 +137,7 @@ def test_a_fit_survives_saving(case, tmp_path):
         dates = (str(log.times[len(log) // 2])[:10], None, "2027-01-01")
         forecasts = [of.predict("Arlo & Bina", "Cato", date=date, given=given).p_a for date in dates]
         tables = [of.leaderboard(), of.history(), of.parameters(), *of.terms().values()]
-        return forecasts, [table.to_csv() for table in tables], of.log_likelihood().to_numpy().tolist()
+        return forecasts, [table.to_csv() for table in tables], log_likelihood(of).to_numpy().tolist()
 
     assert answers(loaded) == answers(fit)
 

@@ -56,7 +56,13 @@ def better(result, pairs, **options):
 
 
 def log_likelihood(fit):
-    values = fit.log_likelihood().to_numpy()
+    # The releases that recorded these answers had a method for it.
+    if hasattr(fit, "log_likelihood"):
+        values = fit.log_likelihood().to_numpy()
+    else:
+        from tests import pointwise
+
+        values = pointwise.log_likelihood(fit).to_numpy()
     return {
         "shape": list(values.shape),
         "log_p_last_draw": values[-1, -1].tolist(),

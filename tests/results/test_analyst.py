@@ -9,6 +9,7 @@ import pytest
 
 import foosrank_pp as fr
 from foosrank_pp.results.checks.sensitivity import prior_sensitivity
+from tests.pointwise import log_likelihood
 
 
 def rest_days(games):
@@ -35,8 +36,8 @@ def test_an_own_term_gives_what_the_same_built_in_term_does(games, own):
     assert (ours.mean(), ours.std()) == pytest.approx((theirs.mean(), theirs.std()), abs=theirs.std() / 5)
     asked = {"side_a": "Arlo", "side_b": "Bina", "given": {"rest": (2, -1)}}
     assert own.predict(**asked).p_a == pytest.approx(built_in.predict(**asked).p_a, abs=0.015)
-    assert own.log_likelihood(100).sum("game").mean() == pytest.approx(
-        built_in.log_likelihood(100).sum("game").mean(), abs=1.5
+    assert log_likelihood(own, 100).sum("game").mean() == pytest.approx(
+        log_likelihood(built_in, 100).sum("game").mean(), abs=1.5
     )
     assert own.parameters().loc["per_day", "mean"] == pytest.approx(ours.mean())
 

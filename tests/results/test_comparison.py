@@ -3,6 +3,7 @@ import pytest
 
 import foosrank_pp as fr
 from foosrank_pp.results.evaluation.comparison import leave_one_out
+from tests.pointwise import log_likelihood
 
 QUICK = {"seed": 1, "chains": 2, "draws": 400, "period": "month"}
 
@@ -48,7 +49,7 @@ def test_loo_of_scores_equals_arviz(league_fit):
     import arviz as az
 
     tree = league_fit.idata.copy()
-    tree["log_likelihood"] = league_fit.log_likelihood().to_dataset()
+    tree["log_likelihood"] = log_likelihood(league_fit).to_dataset()
     np.testing.assert_allclose(
         leave_one_out(league_fit, False).elpd_i, az.loo(tree, reff=1.0).elpd_i, atol=1e-6
     )
