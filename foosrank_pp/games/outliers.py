@@ -39,15 +39,11 @@ def wild_scores(scores: Floats) -> Flags:
 
 def overshoots(scores: Floats) -> Flags:
     """In a league that races to one target, the few clear wins with far more, as when 19 is typed for 10."""
-    high, low = scores.reshape(-1, 2).max(axis=1), scores.reshape(-1, 2).min(axis=1)
-    values, which, counts = np.unique(high, return_inverse=True, return_counts=True)
+    high, low = np.maximum(scores[::2], scores[1::2]), np.minimum(scores[::2], scores[1::2])
+    values, counts = np.unique(high, return_counts=True)
     target = values[counts.argmax()]
-    far = (
-        (high >= 1.4 * target + 1)
-        & (high - low > 2)
-        & (counts[which] <= 2)
-        & ~np.isin(high, CUSTOMARY_TARGETS)
-    )
+    rare = (values >= 1.4 * target + 1) & (counts <= 2) & ~np.isin(values, CUSTOMARY_TARGETS)
+    far = np.isin(high, values[rare]) & (high - low > 2)
     clear = len(high) >= _FEWEST and target >= 3 and counts.max() >= 0.8 * len(high) and far.sum() <= 3
     return np.asarray(np.repeat(far & clear, 2) & (scores == np.repeat(high, 2)))
 

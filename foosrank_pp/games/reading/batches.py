@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foosrank_pp.games.reading.limits import require_shape
-from foosrank_pp.games.reading.table import Column
+from foosrank_pp.games.reading.table import Column, Table
 from foosrank_pp.games.reading.vocabulary import meaning_of
 from foosrank_pp.games.reading.votes import voted_columns
+from foosrank_pp.support.arrays import Integers
 from foosrank_pp.support.errors import listing
 
 ROWS_IN_A_BATCH = 10_000
@@ -57,12 +58,16 @@ class Batches:
         self.rows += rows
         require_shape(self.name, self.rows, len(self._parts))
 
-    def columns(self) -> tuple[tuple[str, ...], tuple[Column, ...]]:
-        """The headers and the whole columns."""
+    def table(self, lines: Integers, faults: Sequence[tuple[int, str]] = ()) -> Table:
         keys = [key for key in self._parts if key[0] not in self.left_out]
-        parts = (self._parts.pop(key) for key in keys)
-        columns = tuple(map(self._whole, parts))
-        return tuple(header for header, _ in keys), columns
+        columns = tuple(self._whole(self._parts.pop(key)) for key in keys)
+        fields = listing(self.left_out, len(self.left_out))
+        notes = (f"answers and nested fields are not read: {fields}; `keep_fields` reads one.",) * bool(
+            fields
+        )
+        return Table(
+            self.name, columns, lines, tuple(key[0] for key in keys), notes=notes, faults=tuple(faults)
+        )
 
     def _whole(self, parts: list[Column]) -> Column:
         column = Column.stacked(parts + _blanks(parts, self.rows))
@@ -70,11 +75,6 @@ class Batches:
         # Arrow would hold on to its scratch space, which NumPy cannot use.
         pa.default_memory_pool().release_unused()
         return column
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        fields = listing(self.left_out, len(self.left_out))
-        return (f"answers and nested fields are not read: {fields}; `keep_fields` reads one.",) * bool(fields)
 
 
 def _blanks(parts: list[Column], rows: int) -> list[Column]:

@@ -48,7 +48,8 @@ def read_delimited(name: str, stream: IO[bytes], kept_fields: Collection[str] = 
         ) from error
     height, swallows = np.concatenate(heights), np.concatenate(swallowing)
     lines = np.cumsum(height) - height + 1
-    columns = tuple(map(_unquoted, batches.columns()[1]))
+    table = batches.table(lines)
+    columns = tuple(map(_unquoted, table.columns))
     faults = []
     if swallows.any():
         _require_closed_quotes(name, stream, separator, lines[swallows][0])
@@ -57,7 +58,7 @@ def read_delimited(name: str, stream: IO[bytes], kept_fields: Collection[str] = 
         faults = [(int(lines[row]), fault) for row in rows if _holds_a_row(columns, row, separator)]
     counts = np.concatenate(widths) - len(batches.left_out)
     uneven = counts if np.ptp(counts) else None
-    return Table(name, columns, lines, widths=uneven, notes=batches.notes, faults=tuple(faults))
+    return Table(name, columns, lines, widths=uneven, notes=table.notes, faults=tuple(faults))
 
 
 def _records(text: str, separator: str) -> Iterator[list[str]]:

@@ -14,7 +14,6 @@ from foosrank_pp.support.arrays import (
     Floats,
     Integers,
     Times,
-    row_of_item,
     starts_from_sizes,
     take_rows,
 )
@@ -167,10 +166,11 @@ def _fingerprints(draft: Draft, swap_sides: bool = False) -> NDArray[np.uint64]:
     def summed(values: NDArray[np.uint64], sizes: Integers) -> NDArray[np.uint64]:
         return np.add.reduceat(values, starts_from_sizes(sizes)[:-1])
 
-    starts = starts_from_sizes(draft.game_sizes)
-    seat = (np.arange(starts[-1]) - starts[row_of_item(starts)]).astype(np.uint64) ^ np.uint64(swap_sides)
-    lineups = summed(mixed(draft.members + 1), draft.side_sizes)
-    games = summed(mixed(lineups + seat + mixed(draft.outcomes)), draft.game_sizes)
+    sides = summed(mixed(draft.members + 1), draft.side_sizes)
+    sides += mixed(draft.outcomes)
+    seat = np.arange(len(sides)) - np.repeat(starts_from_sizes(draft.game_sizes)[:-1], draft.game_sizes)
+    sides += (seat ^ swap_sides).view(np.uint64)
+    games = summed(mixed(sides), draft.game_sizes)
     # The sets of one row are different games, even with the same score.
     position = np.arange(len(draft))
     opens_row = np.diff(draft.lines, prepend=-1) != 0

@@ -32,7 +32,7 @@ def read_lineups(sheet: Sheet, roster: Roster) -> Draft:
         rows=rows,
         side_sizes=sizes.ravel(),
         outcomes=np.zeros(sizes.size),
-        game_sizes=np.full(len(sheet), 2),
+        game_sizes=np.broadcast_to(2, len(sheet)),
         lines=sheet.lines,
         times=sheet.times,
         marking=sheet.layout.marking,

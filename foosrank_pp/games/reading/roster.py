@@ -36,16 +36,16 @@ class Roster:
     ) -> None:
         cells = Column.of(pa.concat_arrays([column.values for column in columns]))
         places = np.split(cells.codes, np.cumsum([len(column.values) for column in columns]))
-        self._cells = {column: own[column.codes] for column, own in zip(columns, places, strict=False)}
+        self._places = dict(zip(columns, places, strict=False))
         lineups = split_cells(cells.values, separator, aliases.keys())
         require_within("The log", len(lineups.names.values), "players")
         self.notes, self.warnings = lineups.notes, lineups.warnings
         self._joiners, self._aliases = lineups.joiners, aliases
 
         cell_of_name = row_of_item(lineups.starts)
-        cell_uses = sum(np.bincount(used, minlength=len(cells.values)) for used in self._cells.values())
+        used = (np.bincount(own[c.codes], minlength=len(cells.values)) for c, own in self._places.items())
         spellings = [_NOBODY.sub("", text) for text in lineups.names.texts]
-        uses = np.bincount(lineups.names.codes, np.asarray(cell_uses)[cell_of_name], len(spellings))
+        uses = np.bincount(lineups.names.codes, np.sum([*used], axis=0)[cell_of_name], len(spellings))
         keys = [self._key(spelling) for spelling in spellings]
         shown = self._choose_spellings(keys, spellings, uses.tolist())
         self.players = tuple(sorted(shown.values()))
@@ -118,7 +118,7 @@ class Roster:
         return members, sizes
 
     def _cells_of_side(self, sheet: Sheet, columns: list[Column]) -> Integers:
-        cells = np.column_stack([self._cells[column] for column in columns])
+        cells = np.column_stack([self._places[column][column.codes] for column in columns])
         if len(columns) == 1:
             return cells
         sole = self._sole[cells]

@@ -142,15 +142,14 @@ def _content(source: Any) -> tuple[str, bytes | str]:
             f"A log is a path, an open file, a data frame or a list of dicts, not {type(source).__name__}."
         )
     try:
-        if source == "-":
-            content = getattr(sys.stdin, "buffer", sys.stdin).read(LIMITS["bytes"] + 1)
-        elif isinstance(source, str | os.PathLike):
+        if isinstance(source, str | os.PathLike) and source != "-":
             path = Path(source).expanduser()
             require_within(name, path.stat().st_size, "bytes")
             with path.open("rb") as file:
                 content = file.read() if path.is_file() else file.read(LIMITS["bytes"] + 1)
         else:
-            content = source.read(LIMITS["bytes"] + 1)
+            stream: Any = getattr(sys.stdin, "buffer", sys.stdin) if source == "-" else source
+            content = stream.read(LIMITS["bytes"] + 1)
     except InputError:
         raise
     except (OSError, ValueError, RuntimeError) as error:

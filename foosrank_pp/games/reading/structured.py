@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import json as arrow_json
+from pyarrow.types import is_nested
 
 from foosrank_pp.games.reading.batches import BYTES_IN_A_BATCH, ROWS_IN_A_BATCH, Batches
 from foosrank_pp.games.reading.limits import require_shape, require_within
@@ -96,14 +97,11 @@ def read_records(name: str, numbered: Iterable[tuple[int, Any]], kept_fields: Co
         head += [(line, record if isinstance(record, list) else [record]) for line, record in rest]
         require_shape(name, len(head), max(len(record) for _, record in head))
         return Table.of_rows(name, (record for _, record in head), np.array([line for line, _ in head]))
-    batches = Batches(
-        name, next((list(map(str, own)) for _, own in head if isinstance(own, dict)), []), kept_fields
-    )
+    first = next((record for _, record in head if isinstance(record, dict)), {})
+    batches = Batches(name, list(map(str, first)), kept_fields)
     lines, faults = [np.zeros(0, np.int64)], []
     while head:
-        faults += [
-            (line, "not a record with named fields") for line, own in head if not isinstance(own, dict)
-        ]
+        faults += [(at, "not a record with named fields") for at, own in head if not isinstance(own, dict)]
         records = [record if isinstance(record, dict) else {} for _, record in head]
         keys = dict.fromkeys(chain.from_iterable(records))
         require_within(name, len(keys), "columns")
@@ -111,8 +109,7 @@ def read_records(name: str, numbered: Iterable[tuple[int, Any]], kept_fields: Co
         batches.add(list(chain.from_iterable(named)), len(head))
         lines.append(np.array([line for line, _ in head]))
         head = list(islice(rest, _RECORDS_IN_A_BATCH))
-    headers, columns = batches.columns()
-    return Table(name, columns, np.concatenate(lines), headers, notes=batches.notes, faults=tuple(faults))
+    return batches.table(np.concatenate(lines), faults)
 
 
 def _columns_of(header: str, cells: list[Any], batches: Batches) -> list[tuple[str, Column]]:
@@ -123,8 +120,6 @@ def _columns_of(header: str, cells: list[Any], batches: Batches) -> list[tuple[s
         return []
     if nested:
         return _flat_columns(batches.name, [{} if cell is None else {header: cell} for cell in cells])
-    if kinds == {bool}:
-        return [(header, Column.of(["TRUE" if cell else "FALSE" for cell in cells]))]
     return [(header, _text_column(cells if kinds == {str} else list(map(cell_text, cells))))]
 
 
@@ -167,9 +162,7 @@ def read_parquet(name: str, stream: IO[bytes], kept_fields: Collection[str]) -> 
     try:
         file = parquet.ParquetFile(stream, buffer_size=BYTES_IN_A_BATCH, pre_buffer=False)
         batches = Batches(name, file.schema_arrow.names, kept_fields)
-        fields = [
-            f.name for f in file.schema_arrow if not batches.leaves_out(f.name, pa.types.is_nested(f.type))
-        ]
+        fields = [f.name for f in file.schema_arrow if not batches.leaves_out(f.name, is_nested(f.type))]
         require_shape(name, file.metadata.num_rows, len(fields))
         if batches.are_votes:
             # A few rows show which columns hold the answers, so that those are never unpacked.
@@ -179,9 +172,8 @@ def read_parquet(name: str, stream: IO[bytes], kept_fields: Collection[str]) -> 
         else:
             groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
             require_within(name, sum(group.total_byte_size for group in groups), "bytes once unpacked")
-        parts = file.iter_batches(
-            ROWS_IN_A_BATCH, columns=fields if batches.left_out else None, use_threads=False
-        )
+        wanted = fields if batches.left_out else None
+        parts = file.iter_batches(ROWS_IN_A_BATCH, columns=wanted, use_threads=False)
         # Long ids beside a gap would otherwise be rounded to floats.
         return _of_frames((part.to_pandas(integer_object_nulls=True) for part in parts), batches)
     except InputError:
@@ -211,11 +203,10 @@ def _of_frames(frames: Iterable[pd.DataFrame], batches: Batches) -> Table:
             elif not batches.leaves_out(header, bulky=False):
                 named.append((header, _typed_column(series)))
         batches.add(named, len(frame))
-    headers, columns = batches.columns()
+    table = batches.table(np.arange(batches.rows) + 2)
     # A frame read with a title in the place of its header has the header among its rows.
-    titled = 2 * sum(header.startswith("Unnamed: ") for header in headers) > len(headers)
-    lines = np.arange(batches.rows) + 2
-    return Table(batches.name, columns, lines, None if titled else headers, notes=batches.notes)
+    titled = 2 * sum(header.startswith("Unnamed: ") for header in table.headers or ()) > len(table.columns)
+    return replace(table, headers=None) if titled else table
 
 
 def _typed_column(series: "pd.Series[Any]") -> Column:
@@ -249,8 +240,7 @@ def read_json_votes(name: str, file: IO[bytes], kept_fields: Collection[str]) ->
         batches.add(named, len(own))
         lines.append(own + done)
         done += count
-    headers, columns = batches.columns()
-    return Table(name, columns, np.concatenate(lines), headers, notes=batches.notes, faults=tuple(faults))
+    return batches.table(np.concatenate(lines), faults)
 
 
 def _by_arrow(
@@ -268,17 +258,14 @@ def _by_arrow(
         return None
     named = []
     # Arrow puts the fields that it was told of first.
-    for header in dict.fromkeys(
-        own for own in (*batches.headers, *table.column_names) if own in table.column_names
-    ):
+    in_order = [own for own in batches.headers if own in table.column_names]
+    for header in dict.fromkeys(in_order + table.column_names):
         cells = table[header]
-        if batches.leaves_out(header, pa.types.is_nested(cells.type)):
+        if batches.leaves_out(header, is_nested(cells.type)):
             continue
         rounded = pa.types.is_floating(cells.type) and not pc.all(pc.less(pc.abs(cells), 1e10)).as_py()
-        if rounded or pa.types.is_nested(cells.type) or pa.types.is_temporal(cells.type):
+        if rounded or is_nested(cells.type) or pa.types.is_temporal(cells.type):
             return None
-        column = Column.of(cells)
-        named.append(
-            (header, column.rewritten(pc.utf8_upper(column.values)) if cells.type == pa.bool_() else column)
-        )
+        cells = pc.if_else(cells, "TRUE", "FALSE") if cells.type == pa.bool_() else cells
+        named.append((header, Column.of(cells)))
     return named if len(table) == lines else None

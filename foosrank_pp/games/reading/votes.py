@@ -10,7 +10,8 @@ from foosrank_pp.games.reading.table import Column
 from foosrank_pp.games.reading.vocabulary import meaning_of, words_of
 from foosrank_pp.support.arrays import Floats
 
-_RATED = "(model|system|llm|item)"
+_RATED = "(?:model|system|llm|item)"
+_IN_A_SLOT = re.compile(rf"{_RATED}(?: name)? (\w+)(?: name)?|(\w+) {_RATED}(?: name)?")
 _SLOTS = (("a", "b"), ("1", "2"), ("left", "right"), ("first", "second"), ("x", "y"))
 _COMPARISON = re.compile(r"\W*([ab]) ?(>{1,2}|<{1,2}|[=~≈]{1,2}) ?(?!\1)[ab]\W*")
 _LEVEL = (
@@ -25,15 +26,14 @@ _FILLER = f"is|was|response|answer|assistant|output|{_RATED}"
 def voted_columns(headers: Sequence[str]) -> tuple[int, int] | None:
     """The columns of the two things that were compared, where the headers are those of a log of votes."""
     names = [" ".join(words_of(header[:80])) for header in headers]
-    forms = [[f"{_RATED}( name)? {s}( name)?|{s} {_RATED}( name)?" for s in slots] for slots in _SLOTS]
+    slots = [found and (found[1] or found[2]) for found in map(_IN_A_SLOT.fullmatch, names)]
+    ways = [(slots, pair) for pair in _SLOTS]
     # A table has a left and a right end too, but then there are scores.
     if not any(own.known and own.has("score", "points", "set") for own in map(meaning_of, headers)):
-        forms.insert(-1, ["left", "right"])
-    for form in forms:
-        a, b = ([c for c, name in enumerate(names) if re.fullmatch(own, name)] for own in form)
-        if len(a) == len(b) == 1:
-            return a[0], b[0]
-    return None
+        ways.insert(-1, ([*names], ("left", "right")))
+    return next(
+        ((own.index(a), own.index(b)) for own, (a, b) in ways if own.count(a) == own.count(b) == 1), None
+    )
 
 
 def preference(text: str) -> float:

@@ -15,16 +15,8 @@ from foosrank_pp.games.reading.limits import require_shape, require_within
 from foosrank_pp.games.reading.table import Table
 from foosrank_pp.support.errors import InputError
 
-_DAMAGE = (
-    CalamineError,
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    OSError,
-    RuntimeError,
-    ValueError,
-    SyntaxError,
-)
+_BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+_DAMAGE = (CalamineError, *_BAD_ARCHIVE, ValueError, SyntaxError)
 # The library gives errors, and formulas that were never calculated, as empty cells. These make them text.
 _SPELLED_OUT = (
     (re.compile(rb"""(<(?:\w+:)?c\s[^<>]*\bt=["'])e\b"""), rb"\1str"),
@@ -88,9 +80,8 @@ def _ods_merges(content: bytes) -> dict[str, list[_Merge]]:
         return int(element.get(f"{_ODS_TABLE}number-{what}", 1))
 
     merges = defaultdict(list)
-    for sheet in (
-        ElementTree.fromstring(content).iter(f"{_ODS_TABLE}table") if b"rows-spanned" in content else ()
-    ):
+    sheets = ElementTree.fromstring(content).iter(f"{_ODS_TABLE}table") if b"rows-spanned" in content else ()
+    for sheet in sheets:
         top = 0
         for row in sheet.iter(f"{_ODS_TABLE}table-row"):
             left = 0
