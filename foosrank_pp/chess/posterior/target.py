@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pytensor.tensor as pt
-from pytensor import shared
 from pytensor.graph.replace import graph_replace
 from scipy.special import softmax
 
@@ -59,16 +58,15 @@ def _hierarchy_coordinates(position: Symbolic, logs: Floats, choices: Choices) -
     speed: the posterior is exact whatever it is. The games come last in the position.
     """
     levels, spread, precision, pull = _normal_stand_ins(logs, choices)
-    first_game = shared(np.array(-len(pull)))
-    head, standard = position[:first_game], position[first_game:]
+    head, standard = position[: -len(pull)], position[-len(pull) :]
     if choices.is_human:
         values, log_jacobian, centre = _human_coordinates(head, choices, precision, pull)
-        prior_precision = shared(np.array(spread**-2))
+        prior_precision = spread**-2
     else:
         values, log_jacobian = {"level": head[:-1], "spread_log__": head[-1]}, 0
         prior_precision, centre = pt.exp(-2 * head[-1]), np.r_[levels, np.log(spread)]
-    variance = 1 / (prior_precision + shared(precision))
-    mean = variance * (prior_precision * values["level"][shared(choices.group_of_performance)] + shared(pull))
+    variance = 1 / (prior_precision + pt.constant(precision))
+    mean = variance * (prior_precision * values["level"][choices.group_of_performance] + pull)
     values["game_level"] = mean + pt.sqrt(variance) * standard
     return values, pt.log(variance).sum() / 2 + log_jacobian, np.r_[centre, np.zeros(len(pull))]
 
@@ -83,8 +81,8 @@ def _human_coordinates(head: Symbolic, choices: Choices, precision: Floats, pull
     if choices.walk:
         return _walk_coordinates(head, choices.walk, weight, total, prior)
     variance = 1 / (weight + prior[0])
-    level = shared(variance * (total + prior[1])) + shared(variance**0.5) * head
-    return {"level": level}, shared(np.log(variance)).sum() / 2, np.zeros(len(weight))
+    level = head * variance**0.5 + variance * (total + prior[1])
+    return {"level": level}, np.log(variance).sum() / 2, np.zeros(len(weight))
 
 
 def _walk_coordinates(
@@ -98,18 +96,18 @@ def _walk_coordinates(
     eigenvalues, axes = np.linalg.eigh(step_precision)
     pulls = (total @ paths - coupling * first_pull / first_precision) @ axes
     learned = walk.drift is None
-    drift = pt.exp(head[1]) if learned else shared(np.array(walk.drift, float))
-    variance = 1 / (1 + drift**2 * shared(np.maximum(eigenvalues, 0)))
-    along = drift * variance * shared(pulls) + pt.sqrt(variance) * head[1 + learned :]
-    step = (shared(axes) * along).sum(axis=1)
-    first = (shared(first_pull) - drift * (shared(coupling) * step).sum()) / shared(first_precision)
-    first += head[0] * shared(first_precision**-0.5)
-    level = first + drift * (shared(paths) * step).sum(axis=1)
+    drift = pt.exp(head[1]) if learned else pt.constant(walk.drift, dtype="float64")
+    variance = 1 / (1 + drift**2 * np.maximum(eigenvalues, 0))
+    along = drift * variance * pulls + pt.sqrt(variance) * head[1 + learned :]
+    step = (along * axes).sum(axis=1)
+    first = (first_pull - drift * (step * coupling).sum()) / first_precision
+    first += head[0] * first_precision**-0.5
+    level = first + drift * (step * paths).sum(axis=1)
     values = {"first_level": first, "step": step, "level": level}
     if learned:
         values["drift_log__"] = head[1]
     centre = np.r_[0, [np.log(DRIFT_PRIOR[0])] * learned, np.zeros(len(walk.gaps))]
-    return values, (pt.log(variance).sum() - shared(np.log(first_precision))) / 2, centre
+    return values, (pt.log(variance).sum() - np.log(first_precision)) / 2, centre
 
 
 def _normal_stand_ins(logs: Floats, choices: Choices) -> tuple[Floats, float, Floats, Floats]:
