@@ -58,6 +58,15 @@ for line in sys.stdin:
 """
 
 
+def softmax(logs):
+    weights = np.exp(logs - logs.max())
+    return weights / weights.sum()
+
+
+def drawn(chances, rng):
+    return chances.cumsum().searchsorted(rng.random())
+
+
 @pytest.fixture(autouse=True)
 def _private_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("FOOSRANK_CACHE", str(tmp_path / "cache"))
@@ -91,8 +100,6 @@ def example():
 @pytest.fixture(scope="session")
 def chances():
     """One position's move probabilities, straight from the formulas of the manual."""
-    from scipy.special import softmax
-    from scipy.stats import norm
 
     def of(values, c, likelihood):
         loss = values.max() - values
@@ -100,8 +107,8 @@ def chances():
             return softmax(-c * np.log(np.minimum(loss, 10) + 0.5))
         sigma = 1 / (c - 0.5) - 2
         if likelihood == "gaussian-paper":
-            return softmax(norm.logpdf(values, c * values.max(), sigma))
-        weights = norm.pdf(loss, 0, sigma) + 0.01
+            return softmax(-0.5 * ((values - c * values.max()) / sigma) ** 2)
+        weights = np.exp(-0.5 * (loss / sigma) ** 2) / (sigma * np.sqrt(2 * np.pi)) + 0.01
         return weights / weights.sum()
 
     return of
@@ -127,9 +134,7 @@ def simulate(chances, make_moves):
         rng = np.random.default_rng(seed)
         game = np.repeat(np.arange(len(cs)), moves)
         options = [(rng.normal(1) - rng.exponential(1.5, rng.integers(2, 15))).round(2) for _ in game]
-        played = [
-            rng.choice(len(v), p=chances(v, cs[g], likelihood)) for v, g in zip(options, game, strict=True)
-        ]
+        played = [drawn(chances(v, cs[g], likelihood), rng) for v, g in zip(options, game, strict=True)]
         return make_moves(options, played, [f"{player} {seed} {g}" for g in game], player)
 
     return games
@@ -138,7 +143,6 @@ def simulate(chances, make_moves):
 @pytest.fixture(scope="session")
 def human_chances(example):
     """The chances of the options of each of the example's positions, at a level for each position."""
-    from scipy.special import softmax
 
     weights = load_constants().weights
     apart = replace(example, positions=example.positions.assign(move_number=20))
@@ -169,7 +173,7 @@ def people(example, human_chances):
             title=[f"game {g}" for g in game],
             side="white",
             move_number=20,
-            played=[rng.choice(len(p), p=p) for p in chances],
+            played=[drawn(p, rng) for p in chances],
         )
         return replace(taken, positions=positions.astype(COLUMNS))
 

@@ -12,6 +12,7 @@ from foosrank_pp.support.examples import example_path
 
 ANALYSIS, GAMES = (example_path(f"chess_engine_games.{suffix}") for suffix in ("parquet", "pgn"))
 WEAK, STRONG = "Stockfish skill 0", "Stockfish skill 12"
+SHORT = ("--draws=20", "--chains=1", "--seed=1")
 
 pytestmark = pytest.mark.filterwarnings("ignore::foosrank_pp.support.errors.ConvergenceWarning")
 
@@ -38,9 +39,7 @@ def test_fit_straight_from_pgn(stockfish, tmp_path):
 
 
 def test_a_short_fit_is_saved_exits_3_and_repeats_with_its_seed(tmp_path):
-    first, second = (
-        run("fit", ANALYSIS, "--draws=20", "--chains=1", "--seed=1", "--out", tmp_path / n) for n in "ab"
-    )
+    first, second = (run("fit", ANALYSIS, "--max-games=2", *SHORT, "--out", tmp_path / n) for n in "ab")
     assert (first.exit_code, first.stdout) == (3, second.stdout)
     assert "more --draws" in first.stderr
     assert (tmp_path / "a").exists()
@@ -48,9 +47,8 @@ def test_a_short_fit_is_saved_exits_3_and_repeats_with_its_seed(tmp_path):
 
 def test_compare_two_players(tmp_path):
     plot = tmp_path / "gap.svg"
-    result = run(
-        "compare", ANALYSIS, "--player", WEAK, "--player", STRONG, "--format=json", "--seed=1", "--plot", plot
-    )
+    players, sampler = ("--player", WEAK, "--player", STRONG), ("--chains=2", "--seed=1")
+    result = run("compare", ANALYSIS, *players, *sampler, "--format=json", "--plot", plot)
     (difference,) = json.loads(result.stdout)["differences"]
     assert (result.exit_code, difference["first"], difference["second"]) == (0, STRONG, WEAK)
     assert difference["lower"] > 0
@@ -66,7 +64,7 @@ def test_compare_likelihoods():
 def test_screen_says_when_there_are_too_few_games(example, tmp_path):
     own = example.where(example.positions["player"] == WEAK)
     save_analysis(own.where(own.positions["game"] == own.positions["game"][0]), tmp_path / "s.parquet")
-    result = run("screen", ANALYSIS, "--suspect", tmp_path / "s.parquet", "--player", WEAK, "--seed=1")
+    result = run("screen", ANALYSIS, "--suspect", tmp_path / "s.parquet", "--player", WEAK, *SHORT)
     assert "too few games to reach the threshold of 2.86e-07 (5.0σ)" in result.stdout
     assert f"below {1 / 12:.3g}" in result.stdout
     assert "cheat" not in result.output

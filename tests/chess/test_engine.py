@@ -65,7 +65,13 @@ def test_stockfish_gives_one_file_however_the_work_is_shared(stockfish, tmp_path
         return (tmp_path / f"{name}.parquet").read_bytes()
 
     with LocalCluster(
-        n_workers=1, threads_per_worker=2, host="127.0.0.1", scheduler_port=0, dashboard_address=None
+        n_workers=1,
+        threads_per_worker=2,
+        processes=False,
+        protocol="tcp://",
+        host="127.0.0.1",
+        scheduler_port=0,
+        dashboard_address=None,
     ) as cluster:
         on_cluster = saved("dask", Workers(scheduler=cluster.scheduler_address))
     assert saved("one", Workers(1)) == saved("two", Workers(2)) == on_cluster
@@ -82,7 +88,7 @@ def test_nothing_is_analysed_twice_at_one_depth(stub, engine, short):
 @pytest.mark.parametrize("fault", ["die", "hang", "omit"])
 def test_a_failing_engine_is_restarted(stub, engine, short, fault):
     (stub.parent / fault).write_text("once")
-    moves = analyse(short, engine=engine)
+    moves = analyse(short, engine=replace(engine, timeout=1))
     assert not (stub.parent / fault).exists()
     assert list(moves.values) == stub_values(moves)
 

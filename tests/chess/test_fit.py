@@ -19,13 +19,19 @@ def pair(simulate):
     rng = np.random.default_rng(4)
     cs = [0.5 + 0.5 / (1 + np.exp(-rng.normal(level, 0.4, 20))) for level in (1, 2)]
     moves = join_moves([simulate(c, "gaussian", 5, player=name) for c, name in zip(cs, NAMES, strict=True)])
-    return competence.fit(moves, seed=1)
+    return competence.fit(moves, seed=1, chains=2)
 
 
 @pytest.mark.parametrize(("likelihood", "c"), [("gaussian", 0.9), ("gaussian-paper", 0.8), ("power", 2.0)])
 def test_a_single_c_is_recovered_and_agrees_with_the_grid(simulate, likelihood, c):
     fit = competence.fit(
-        simulate([c] * 20, likelihood, seed=6), "all", likelihood, hierarchical=False, seed=1
+        simulate([c] * 20, likelihood, seed=6),
+        "all",
+        likelihood,
+        hierarchical=False,
+        seed=1,
+        draws=1000,
+        chains=2,
     )
     (row,) = fit.groups().itertuples()
     assert abs(row.c - c) < 3 * row.sd < 0.2 * c

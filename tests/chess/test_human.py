@@ -31,7 +31,7 @@ FORMATS = Path(__file__).parents[1] / "data" / "formats"
 @pytest.fixture(scope="module")
 def trio(people):
     elos = np.repeat([1100, 2100, 3400], 12)
-    return competence.fit(people(elos, seed=1, player=elos.astype(str)), elo_tags=False, seed=1)
+    return competence.fit(people(elos, seed=1, player=elos.astype(str)), elo_tags=False, seed=1, chains=2)
 
 
 def test_declaration_table_and_reference_follow_the_formula(example, human_chances):

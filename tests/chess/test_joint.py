@@ -41,7 +41,7 @@ def test_moves_join_sections_that_results_cannot(people, tmp_path):
     moves = replace(people(elos, seed=1, moves=20, player=names), results=dict(enumerate(games)))
     save_analysis(moves, tmp_path / "club.parquet")
     arguments = ["joint", tmp_path / "club.parquet", "--out", tmp_path / "club.nc"]
-    result = CliRunner().invoke(chess_app, [*map(str, arguments), "--seed=1", "--format=json"])
+    result = CliRunner().invoke(chess_app, [*map(str, arguments), "--seed=1", "--chains=2", "--format=json"])
     assert result.exit_code == 0, result.output
     assert "Opening moves skipped" in " ".join(json.loads(result.stdout)["notes"])
 

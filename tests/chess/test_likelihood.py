@@ -1,5 +1,7 @@
 """The declaration, its table and the grid, each against formulas written out here."""
 
+from dataclasses import replace
+
 import numpy as np
 import pymc as pm
 import pytensor
@@ -13,6 +15,7 @@ from scipy.special import digamma, expit, polygamma, softmax
 from scipy.stats import halfnorm, logistic, norm
 
 from foosrank_pp import competence
+from foosrank_pp.chess.games.grouping import Grouping
 from foosrank_pp.chess.moves import BY_VALUE_ALONE, MoveLikelihood
 from foosrank_pp.chess.posterior.table import tabulate
 from foosrank_pp.chess.posterior.target import competence_target
@@ -41,9 +44,14 @@ def log_chance(moves, c, likelihood, chances):
 
 @pytest.fixture(scope="module")
 def reference(make_moves):
+    any_choices = Grouping().arrange(make_moves([np.zeros(2)], [0]))
+
     def of(values, level, likelihood):
-        choices = weigh(make_moves([values] * len(values), range(len(values))), likelihood=likelihood)
-        ((_, logs),) = log_probabilities(choices, np.array([level]), np.arange(len(values)))
+        """The same position once for each option, with that option played."""
+        each = np.arange(count := len(values))
+        positions = {"values": np.tile(values, count), "starts": count * np.arange(count + 1), "played": each}
+        choices = replace(any_choices, likelihood=likelihood, **positions)
+        ((_, logs),) = log_probabilities(choices, np.array([level]), each)
         return np.exp(logs[0])
 
     return of

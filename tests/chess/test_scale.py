@@ -35,7 +35,7 @@ def club(people):
     """Every tag lies 550 below the level of the moves."""
     names, elos = np.repeat(list(PLAY_AT), 20), np.repeat(list(PLAY_AT.values()), 20)
     games = people(elos, seed=1, player=names, elo=elos - 550, time_control="5400+30", source="club.pgn")
-    return competence.fit(games, seed=1)
+    return competence.fit(games, seed=1, chains=2)
 
 
 def test_tags_set_the_offset_and_name_the_pool(club):

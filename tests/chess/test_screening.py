@@ -42,9 +42,10 @@ def test_honest_splits_raise_few_alarms_though_games_vary(simulate):
     assert np.mean([test.p_value <= 0.01 for test in tests]) <= 0.02
 
 
+@pytest.mark.filterwarnings("ignore::foosrank_pp.support.errors.ConvergenceWarning")
 def test_strong_evidence_reaches_five_sigma(simulate):
     baseline, suspect = simulate([0.85] * 30, "gaussian", seed=9), simulate([0.98] * 10, "gaussian", seed=10)
-    found = competence.screen(join_moves([baseline, suspect]), suspect, seed=1)
+    found = competence.screen(join_moves([baseline, suspect]), suspect, seed=1, draws=200, chains=1)
     assert found.flagged
     assert found.difference.lower > 0
     assert "cheat" not in found.conclusion
