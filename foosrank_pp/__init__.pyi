@@ -30,7 +30,7 @@ from .results.evaluation.comparison import compare as compare
 from .results.fit import Fit as Fit
 from .results.forecasts.games import Forecast as Forecast
 from .results.online import rate as rate
-from .results.questions import example as example
 from .results.ratings import Ratings as Ratings
+from .results.sources import example as example
 from .support.errors import ConvergenceWarning as ConvergenceWarning
 from .support.errors import InputError as InputError

@@ -22,7 +22,7 @@ from foosrank_pp.support.files import PathLike, require_writable
 
 if TYPE_CHECKING:
     from foosrank_pp.chess.posterior.fit import CompetenceFit
-    from foosrank_pp.results.questions import Source
+    from foosrank_pp.results.sources import Source
 
 
 def check(fitted: "Fit | CompetenceFit", *, advice: bool = True) -> list[Check]:

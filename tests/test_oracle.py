@@ -19,7 +19,7 @@ from foosrank_pp.inference.classical.fixtures import Fixtures
 from foosrank_pp.inference.classical.methods import Tuning, trueskill_noise
 from foosrank_pp.inference.classical.trueskill import run_trueskill
 from foosrank_pp.inference.online.kalman import Inputs, Pool, State, run_games
-from foosrank_pp.inference.online.schedule import Layout, Trace
+from foosrank_pp.inference.online.schedule import Timetable, Trace
 from foosrank_pp.model.outcomes import quadrature, race
 from foosrank_pp.model.outcomes.base import Ending
 from foosrank_pp.model.outcomes.built_in import OUTCOMES
@@ -79,7 +79,7 @@ def one_game(given, outcome, *arguments, weights=None, added_variance=0.0):
     means, sds = np.concatenate(priors(given), dtype=float).T
     count, weights = len(means), averaging(given) if weights is None else weights
     each, ends, one = np.arange(count), np.arange(count + 1), np.array([0, count])
-    layout = Layout(
+    layout = Timetable(
         np.array([0, 1]), one, each, weights, 0 * each, each, 0 * each - 1, each, ends, ends, one, each, 1
     )
     row = np.array([[1.0, 1.0, 0.0, 0.0, *arguments, 0.0, 0.0]])

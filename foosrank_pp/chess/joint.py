@@ -27,7 +27,7 @@ from foosrank_pp.games.reading import read
 from foosrank_pp.model import chess_defaults
 from foosrank_pp.results import engines
 from foosrank_pp.results.fit import Fit
-from foosrank_pp.results.questions import as_log
+from foosrank_pp.results.sources import as_log
 from foosrank_pp.support.arrays import Integers
 from foosrank_pp.support.errors import InputError, counted, listing
 from foosrank_pp.support.files import PathLike

@@ -53,10 +53,10 @@ class LogOptions(_Flags):  # type: ignore[misc]
     def read(self, term_columns: Sequence[tuple[str, str]] = ()) -> Games | Placings:
         """Read the log and say how it was understood. Its warnings are left to the command."""
         # Imported on use, so that --help does not wait for the file readers.
-        from foosrank_pp.games.reading.options import Settings
+        from foosrank_pp.games.reading.options import ReadOptions
         from foosrank_pp.games.reading.reader import read_with
 
         options = {name: value for name, value in asdict(self).items() if value is not None}
-        log = read_with(options.pop("logs"), Settings(**options, term_columns=term_columns))
+        log = read_with(options.pop("logs"), ReadOptions(**options, term_columns=term_columns))
         output.tell(*log.notes)
         return log

@@ -10,7 +10,7 @@ _FEWEST_PATHS = 100
 
 
 @dataclass(frozen=True)
-class Engine:
+class Fitting:
     """How to fit. Sampler settings left as None are chosen, and raised if the chains fail their checks."""
 
     name: Literal["mcmc", "laplace"] = "mcmc"

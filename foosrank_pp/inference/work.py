@@ -12,7 +12,7 @@ from foosrank_pp.games.logs import Log
 from foosrank_pp.games.ordering import in_standard_order
 from foosrank_pp.inference.learning.estimate import Estimate
 from foosrank_pp.inference.learning.selection import learn
-from foosrank_pp.inference.options import Engine
+from foosrank_pp.inference.options import Fitting
 from foosrank_pp.model.design import Design, loadings
 from foosrank_pp.model.endings import ending_for
 from foosrank_pp.model.planning import Plan
@@ -25,7 +25,7 @@ _CONVINCING = math.log(20)
 
 @dataclass
 class Work:
-    engine: Engine
+    engine: Fitting
     progress: Progress
     notes: list[str]
     cpu_seconds: dict[str, float] = field(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from foosrank_pp.games.logs import Games, Log, Placings
-from foosrank_pp.games.reading.starting import Start
+from foosrank_pp.games.reading.starting import StartingRating
 from foosrank_pp.games.rules import commonest
 from foosrank_pp.games.scale import NEWCOMER_RATING
 from foosrank_pp.league.roll import Roll
@@ -64,7 +64,7 @@ def learn_scoring(log: Log, model: str | None, settings: Mapping[str, Any]) -> t
     return checked_scoring(rated.specification.model, found | given), why
 
 
-def level_of(start: Mapping[str, Start]) -> float | None:
+def level_of(start: Mapping[str, StartingRating]) -> float | None:
     """None if it is the usual one. Newcomers to a league that lies round 1000 must not start at its top."""
     middle = (
         median(rating for rating, _ in start.values()) if len(start) >= _PLAYERS_TO_TELL else NEWCOMER_RATING

@@ -12,7 +12,7 @@ from foosrank_pp.games.logs import Games, Log, Placings
 from foosrank_pp.games.reading import name_key, options, shapes
 from foosrank_pp.games.reading.reader import read_with
 from foosrank_pp.league.arguments import Day, Weights
-from foosrank_pp.league.settings import READING_OPTIONS, Settings
+from foosrank_pp.league.settings import READING_OPTIONS, LeagueSettings
 from foosrank_pp.support.arrays import Flags
 
 HEADERS = {"games": "date,side_a,side_b,score_a,score_b", "placings": "event,date,player,place"}
@@ -41,12 +41,12 @@ def in_file_terms(message: str, file: Path) -> str:
     return re.sub(r"`(\w+)(?:=([^`]*))?`", reworded, message)
 
 
-def read_games(settings: Settings) -> Log | None:
+def read_games(settings: LeagueSettings) -> Log | None:
     """None while no game has been played."""
     if not (sheets := [path for path in settings.logs if not is_blank_sheet(path)]):
         return None
     own = {name: getattr(settings, name) for name in ("guests", "forfeits", "leave_out")}
-    return read_with(sheets, options.Settings(**settings.reading, **own)).expanded()
+    return read_with(sheets, options.ReadOptions(**settings.reading, **own)).expanded()
 
 
 def forfeited(log: Log, remarks: Collection[str]) -> Flags:

@@ -25,7 +25,7 @@ from foosrank_pp.league.arguments import (
 )
 from foosrank_pp.league.outcomes import outcome_of
 from foosrank_pp.league.scoring import LIMITS, TARGETS, checked_scoring, number, whole_number
-from foosrank_pp.league.state import Skill, State, Step
+from foosrank_pp.league.state import LadderState, Skill, Step
 from foosrank_pp.league.teams import closest_teams
 from foosrank_pp.support.errors import InputError, counted
 from foosrank_pp.support.files import PathLike
@@ -33,7 +33,7 @@ from foosrank_pp.support.files import PathLike
 if TYPE_CHECKING:
     import pandas as pd
 
-    from foosrank_pp.results.questions import Source
+    from foosrank_pp.results.sources import Source
 
 LARGEST_FIELD = 2000
 """An event's update takes time cubic in the field."""
@@ -83,7 +83,7 @@ class Ladder:
         self, model: str = "glicko", *, start: Mapping[Any, Any] | None = None, **settings: Any
     ) -> None:
         """`start` gives players a rating, or a rating and an sd. `settings` are league.toml's [ladder]."""
-        self._adopt(State(checked_scoring(model, settings)))
+        self._adopt(LadderState(checked_scoring(model, settings)))
         if start is not None and not isinstance(start, Mapping):
             raise InputError('`start` maps each player to a rating, as in {"Ann": 1620}.')
         for player, given in (start or {}).items():
@@ -92,7 +92,7 @@ class Ladder:
                 raise InputError(f"Start {player!r} with a rating, or with a rating and an sd.")
             self.set_rating(player, *figures)
 
-    def _adopt(self, adopted: State) -> None:
+    def _adopt(self, adopted: LadderState) -> None:
         self.state, self.scoring = adopted, adopted.settings
         self._outcome = self._forecaster = outcome_of(self.scoring)
         self._newcomer = Skill(self.scoring.newcomer_rating, self.scoring.prior_sd**2, 0, None)
@@ -102,7 +102,7 @@ class Ladder:
         """A ladder tuned on past games, which it has already rated. `settings` are fixed and not learned."""
         from foosrank_pp.league.founding import learn_scoring
         from foosrank_pp.league.games import contests
-        from foosrank_pp.results.questions import as_log
+        from foosrank_pp.results.sources import as_log
 
         start, log = settings.pop("start", None), as_log(games).expanded()
         scoring = replace(learn_scoring(log, model, settings)[0], target=settings.get("target"))

@@ -24,7 +24,7 @@ from foosrank_pp.league.replay import as_entries, pulls, replay
 from foosrank_pp.league.roll import Roll
 from foosrank_pp.league.rota import Planner, Rota, seating
 from foosrank_pp.league.scoring import USUAL_TARGET, checked_scoring
-from foosrank_pp.league.settings import READING_OPTIONS, Settings, read_settings
+from foosrank_pp.league.settings import READING_OPTIONS, LeagueSettings, read_settings
 from foosrank_pp.league.stakes import stakes_table
 from foosrank_pp.league.template import written
 from foosrank_pp.results.checks.verdict import Check
@@ -105,7 +105,7 @@ class League:
         options = {
             key: value for key, value in reading.items() if value not in (None, READING_OPTIONS[key].default)
         }
-        settings = Settings(
+        settings = LeagueSettings(
             title=logs[0].stem.replace("_", " ") if title is None else title,
             logs=logs,
             page=out.with_suffix(".html") if page is None else Path(page),

@@ -52,7 +52,7 @@ def _normal_grid(fineness: int) -> list[tuple[float, float]]:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class LiveOutcome:
     """Each kind gives a `likelihood` to update by, and an `underdog` to forecast by, or a closed form."""
 
     scoring: Scoring
@@ -107,7 +107,7 @@ class Outcome:
         return win, draw, loss
 
 
-class Race(Outcome):
+class LiveRace(LiveOutcome):
     """Each goal goes to A with chance 1 / (1 + 2^(-lead / 455))."""
 
     def likelihood(self, lead: float, a: float, b: float) -> Likelihood:
@@ -143,7 +143,7 @@ def _log_choose(n: int, k: int) -> float:
     return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
 
 
-class Goals(Outcome):
+class LiveGoals(LiveOutcome):
     """Poisson counts, at rates base × 2^(±lead / 910)."""
 
     def likelihood(self, lead: float, a: float, b: float) -> Likelihood:
@@ -171,7 +171,7 @@ class Goals(Outcome):
         return 1.4 / GOAL_RATE / sqrt(self.scoring.base_rate + 2)
 
 
-class Davidson(Outcome):
+class LiveDavidson(LiveOutcome):
     """win : draw : loss = u : η : 1/u, with u = 10^(lead / 800)."""
 
     @cached_property
@@ -201,7 +201,7 @@ class Davidson(Outcome):
         return 200 / max(1.0, self.draw_weight)
 
 
-class EloScale(Davidson):
+class LiveEloScale(LiveDavidson):
     """Davidson's proportions, with the u that keeps the expected score, win + draw / 2, on Elo's curve.
 
     That is the positive root of u² + (η/2)(1 − r)u − r = 0, where r = 10^(lead / 400).
@@ -215,7 +215,7 @@ class EloScale(Davidson):
         return lead * Q + log(half + sqrt(half * half + inverse))
 
 
-class Thurstone(Outcome):
+class LiveThurstone(LiveOutcome):
     """A wins if the lead plus normal noise exceeds the draw margin."""
 
     beta = THURSTONE_BETA
@@ -241,7 +241,7 @@ class Thurstone(Outcome):
         return _probit_chances(lead, sqrt(variance + self.beta**2), self.margin)
 
 
-class Margin(Thurstone):
+class LiveMargin(LiveThurstone):
     """The margin, squeezed beyond a blowout, is a normal measurement of the lead."""
 
     beta = MARGIN_BETA
@@ -252,17 +252,17 @@ class Margin(Thurstone):
         return (points - lead) * precision, precision
 
 
-_OUTCOMES: dict[str, type[Outcome]] = {
-    "foosrank": Race,
-    "goals": Goals,
-    "margin": Margin,
-    "glicko": EloScale,
-    "davidson": Davidson,
-    "thurstone": Thurstone,
+_OUTCOMES: dict[str, type[LiveOutcome]] = {
+    "foosrank": LiveRace,
+    "goals": LiveGoals,
+    "margin": LiveMargin,
+    "glicko": LiveEloScale,
+    "davidson": LiveDavidson,
+    "thurstone": LiveThurstone,
     # Between two entrants, Plackett-Luce is Elo's curve.
-    "placings": EloScale,
+    "placings": LiveEloScale,
 }
 
 
-def outcome_of(scoring: Scoring) -> Outcome:
+def outcome_of(scoring: Scoring) -> LiveOutcome:
     return _OUTCOMES[scoring.measure](scoring)

@@ -13,10 +13,10 @@ from foosrank_pp.games.logs import Log, Placings
 from foosrank_pp.games.reading import name_key
 from foosrank_pp.games.reading.aliases import read_aliases
 from foosrank_pp.games.reading.spellings import plain
-from foosrank_pp.games.reading.starting import Start
+from foosrank_pp.games.reading.starting import StartingRating
 from foosrank_pp.league.arguments import Player
 from foosrank_pp.league.games import forfeited
-from foosrank_pp.league.settings import Settings
+from foosrank_pp.league.settings import LeagueSettings
 from foosrank_pp.results.questions import Team, members_of, unknown_player
 from foosrank_pp.support.errors import InputError, counted
 from foosrank_pp.support.files import without_folders
@@ -66,7 +66,7 @@ def _with_members(log: Log, names: Sequence[str]) -> Log:
 class Roll:
     """Refuses a file that would publish a hidden player or lose a starting rating."""
 
-    def __init__(self, settings: Settings, log: Log | None, file: Path) -> None:
+    def __init__(self, settings: LeagueSettings, log: Log | None, file: Path) -> None:
         self.settings, self.file, self._aliases = (
             settings,
             file,
@@ -111,15 +111,15 @@ class Roll:
             return None
         return self.log.select(~self.forfeits) if self.forfeits.any() else self.log
 
-    def start_of(self, name: str) -> Start:
+    def start_of(self, name: str) -> StartingRating:
         scoring = self.settings.scoring
-        return self.start.get(name, Start(scoring.newcomer_rating, scoring.prior_sd))
+        return self.start.get(name, StartingRating(scoring.newcomer_rating, scoring.prior_sd))
 
     def has_played(self, name: str) -> bool:
         return self.key(name) in self._played
 
-    def _starts(self, settings: Settings) -> dict[str, Start]:
-        start: dict[str, Start] = {}
+    def _starts(self, settings: LeagueSettings) -> dict[str, StartingRating]:
+        start: dict[str, StartingRating] = {}
         rated = set(map(self.key, settings.start))
         unrated = [name for key, name in self._played.items() if key not in rated]
         for name, given in settings.start.items():
@@ -144,7 +144,7 @@ class Roll:
                 )
         return start
 
-    def _hidden(self, settings: Settings) -> set[str]:
+    def _hidden(self, settings: LeagueSettings) -> set[str]:
         for name in settings.hidden if self.log else ():
             if self.key(name) not in self.names:
                 near = _nearest(name, self.names.values())

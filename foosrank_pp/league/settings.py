@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeAliasType, Union, get_args, get_origin
 
 from foosrank_pp.games.reading import name_key, read
 from foosrank_pp.games.reading.spellings import tidy
-from foosrank_pp.games.reading.starting import RATING_RANGE, SD_RANGE, Start
+from foosrank_pp.games.reading.starting import RATING_RANGE, SD_RANGE, StartingRating
 from foosrank_pp.league.document import DATE, SWITCH, TEXT, TEXTS, Kind, Section, number, one_of
 from foosrank_pp.league.scoring import (
     CHOICES,
@@ -51,13 +51,13 @@ class Season:
 
 
 @dataclass(frozen=True)
-class Settings:
+class LeagueSettings:
     title: str
     logs: tuple[Path, ...]
     page: Path
     reading: Mapping[str, Any] = field(default_factory=dict)
     scoring: Scoring = field(default_factory=Scoring)
-    start: Mapping[str, Start] = field(default_factory=dict)
+    start: Mapping[str, StartingRating] = field(default_factory=dict)
     seasons: tuple[Season, ...] = ()
     hidden: tuple[str, ...] = ()
     guests: tuple[str, ...] = ()
@@ -158,7 +158,7 @@ HOMES = {
 }
 
 
-def read_settings(path: Path) -> Settings:
+def read_settings(path: Path) -> LeagueSettings:
     if path.suffix.lower() in TABLE_SUFFIXES:
         raise InputError(f"{path} is a log, not a league's file. Give it to league init, which writes one.")
     top = Section.read(path, HOMES)
@@ -184,8 +184,8 @@ def read_settings(path: Path) -> Settings:
         # It had only Davidson's draws, rated forfeits as games, and let anyone in [start] be still to play.
         scoring = replace(scoring, model=scoring.model.replace("glicko", "davidson"), draws="davidson")
         given = {"forfeits": ()} | given | {"yet_to_play": tuple(given["start"])}
-    own = {key: value for key, value in given.items() if key in Settings.__annotations__}
-    return Settings(logs=logs, reading=reading, scoring=scoring, **own)
+    own = {key: value for key, value in given.items() if key in LeagueSettings.__annotations__}
+    return LeagueSettings(logs=logs, reading=reading, scoring=scoring, **own)
 
 
 def _scoring(ladder: Section) -> Scoring:
@@ -197,9 +197,9 @@ def _scoring(ladder: Section) -> Scoring:
     return Scoring(target=given.pop("target", USUAL_TARGET), **given)
 
 
-def _start(section: Section) -> tuple[dict[str, Start], tuple[str, ...]]:
+def _start(section: Section) -> tuple[dict[str, StartingRating], tuple[str, ...]]:
     """The starting ratings, and those among them who are yet to play."""
-    start: dict[str, Start] = {}
+    start: dict[str, StartingRating] = {}
     seen, yet_to_play = set(), []
     for name, value in section.values.items():
         if name in HOMES:
@@ -213,7 +213,7 @@ def _start(section: Section) -> tuple[dict[str, Start], tuple[str, ...]]:
             given = {"rating": section.value(name, _START["rating"])}
         if given.pop("yet_to_play", False):
             yet_to_play.append(tidy(name))
-        start[tidy(name)] = Start(**given)
+        start[tidy(name)] = StartingRating(**given)
     return start, tuple(yet_to_play)
 
 

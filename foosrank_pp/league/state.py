@@ -38,7 +38,7 @@ class Step:
 
 
 @dataclass
-class State:
+class LadderState:
     settings: Scoring
     date: datetime.date | None = None
     """The latest of any game."""
@@ -67,7 +67,7 @@ def _player(stored: Any) -> Player:
     return as_player(tuple(map(_player, stored)) if isinstance(stored, list) else stored)
 
 
-def save(state: State, path: PathLike) -> None:
+def save(state: LadderState, path: PathLike) -> None:
     document = {"format": FORMAT, "version": VERSION} | vars(state)
     document |= {"targets": sorted(state.targets.items()), "players": _rows(state.players)}
     document["undo"] = [vars(step) | {"players": _rows(step.players)} for step in state.undo]
@@ -79,14 +79,14 @@ def save(state: State, path: PathLike) -> None:
         )
 
 
-def load(path: PathLike) -> State:
+def load(path: PathLike) -> LadderState:
     try:
         document = json.loads(Path(path).read_bytes())
         if document["format"] != FORMAT:
             raise KeyError("format")
         if document["version"] <= VERSION:
             stored, settings = (
-                {key: document[key] for key in State.__annotations__},
+                {key: document[key] for key in LadderState.__annotations__},
                 dict(document["settings"]),
             )
             stored |= {
@@ -95,7 +95,7 @@ def load(path: PathLike) -> State:
             }
             for part in (stored, *stored["undo"]):
                 part["players"] = {_player(player): skill or None for player, *skill in part["players"]}
-            if (state := msgspec.convert(stored, State)).draws > state.games:
+            if (state := msgspec.convert(stored, LadderState)).draws > state.games:
                 raise InputError("It has more draws than games.")
             return state
     except OSError as error:

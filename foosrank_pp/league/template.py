@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from foosrank_pp.games.reading.starting import CARRIED_SD, Start
+from foosrank_pp.games.reading.starting import CARRIED_SD, StartingRating
 from foosrank_pp.league.scoring import SCORE_MODELS, Scoring
-from foosrank_pp.league.settings import HOMES, VERSION, Settings, is_a_path
+from foosrank_pp.league.settings import HOMES, VERSION, LeagueSettings, is_a_path
 
 _MODELS = {
     "foosrank": "races to a target",
@@ -65,7 +65,7 @@ def _ladder(scoring: Scoring) -> str:
     return "\n".join(f"{line:<26}# {remark}" for line, remark in lines.items())
 
 
-def _start(name: str, start: Start, yet_to_play: bool) -> str:
+def _start(name: str, start: StartingRating, yet_to_play: bool) -> str:
     more: dict[str, Any] = {} if start.sd == CARRIED_SD else {"sd": start.sd}
     more |= {"yet_to_play": True} if yet_to_play else {}
     # A capital tells a player from a misplaced setting.
@@ -73,7 +73,7 @@ def _start(name: str, start: Start, yet_to_play: bool) -> str:
     return f"{_toml(key)} = {_toml({'rating': start.rating} | more if more else start.rating)}\n"
 
 
-def written(settings: Settings, folder: Path) -> str:
+def written(settings: LeagueSettings, folder: Path) -> str:
     today, logs = datetime.date.today(), [_from(folder, path) for path in settings.logs]
     reading = {"path": logs if len(logs) > 1 else logs[0], **settings.reading}
     reading |= {key: _from(folder, value) for key, value in settings.reading.items() if is_a_path(key, value)}

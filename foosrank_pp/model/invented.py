@@ -22,7 +22,7 @@ _MOST_APPEARANCES = 20_000_000
 
 
 @dataclass(frozen=True)
-class League:
+class InventedLeague:
     """Who plays when. Opponents are chosen at random, and some players come more often than others."""
 
     players: int = 12
@@ -134,7 +134,7 @@ def outline(model: Settings) -> str:
     """The model's formula and priors, as far as they are known without a log."""
     shown = replace(model, name=model.name or (None if model.outcome else "glicko"), anchor=None, start=None)
     try:
-        log = League(games=40, doubles=0.5).schedule(shown, np.random.default_rng(0))
+        log = InventedLeague(games=40, doubles=0.5).schedule(shown, np.random.default_rng(0))
         specification = plan(shown, log).specification
     except InputError:
         return "The formula depends on the log: print plan(games).specification.formula()."

@@ -23,7 +23,7 @@ from foosrank_pp.model.specification import Specification
 from foosrank_pp.model.terms.base import Latent, Term
 from foosrank_pp.model.terms.built_in import FROM_COLUMNS, TERMS
 from foosrank_pp.model.terms.clusters import grouping_column
-from foosrank_pp.model.terms.columns import Column
+from foosrank_pp.model.terms.columns import TermColumn
 from foosrank_pp.model.terms.offsets import Offsets
 from foosrank_pp.model.terms.tiers import Tier
 from foosrank_pp.support.errors import InputError, counted, near_matches
@@ -302,7 +302,7 @@ class _Planner:
                 if name in names or name in (_TAKEN if setting == "effect" else _TERM_NAMES):
                     name = f"{name}_{setting}"
                 names.add(name)
-                column = Column(self.log, header, name, spans_time, self.notes)
+                column = TermColumn(self.log, header, name, spans_time, self.notes)
                 terms += [make(column) for make in FROM_COLUMNS[setting]]
         return terms + ([Offsets.pairs(self.log)] if self.model.pairs else [])
 

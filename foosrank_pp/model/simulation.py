@@ -10,7 +10,7 @@ import pandas as pd
 from foosrank_pp.games.logs import Log
 from foosrank_pp.games.scale import NEWCOMER_SD
 from foosrank_pp.model.design import Design
-from foosrank_pp.model.invented import League
+from foosrank_pp.model.invented import InventedLeague
 from foosrank_pp.model.model import Model, as_model, taken
 from foosrank_pp.model.parameters import Values
 from foosrank_pp.model.priors import Prior
@@ -97,7 +97,7 @@ def simulate(model: str | Model | None = None, *, seed: int | None = None, **set
 
     `settings` are the fields of `Model`, and the league's `players`, `games`, `days`, `doubles` and `field`.
     """
-    league, model = taken(settings, League), as_model(model, settings)
+    league, model = taken(settings, InventedLeague), as_model(model, settings)
     rng = np.random.default_rng(seed)
     plain = {
         "dynamics": model.dynamics or (),

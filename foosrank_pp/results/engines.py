@@ -10,7 +10,7 @@ import xarray as xr
 from foosrank_pp.inference.learning.choosing import choose
 from foosrank_pp.inference.mcmc.converging import run_mcmc
 from foosrank_pp.inference.mcmc.options import fresh_seed
-from foosrank_pp.inference.options import Engine
+from foosrank_pp.inference.options import Fitting
 from foosrank_pp.inference.work import Work, arranged, count_unknowns, learn_settings
 from foosrank_pp.model.design import Design
 from foosrank_pp.model.model import Model, as_model
@@ -22,7 +22,7 @@ from foosrank_pp.results.checks.adequacy import adequacy
 from foosrank_pp.results.checks.convergence import convergence_checks
 from foosrank_pp.results.checks.verdict import passed
 from foosrank_pp.results.fit import Fit
-from foosrank_pp.results.questions import Source, as_log
+from foosrank_pp.results.sources import Source, as_log
 from foosrank_pp.results.storage import as_groups
 from foosrank_pp.support import memory
 from foosrank_pp.support.errors import InputError
@@ -70,7 +70,7 @@ def _laplace(plan: Plan, work: Work) -> tuple[Specification, xr.DataTree, None, 
     )
 
 
-def infer(plan: Plan, engine: Engine, progress: Progress = silent) -> Fit:
+def infer(plan: Plan, engine: Fitting, progress: Progress = silent) -> Fit:
     work = Work(engine, progress, list(plan.notes))
     # A user's own code may rely on the rows as they came.
     ordered = (
@@ -115,7 +115,7 @@ def fit(
     With no model named, the games decide. A fit that fails a check raises a `ConvergenceWarning`.
     """
     seed = fresh_seed() if seed is None else seed
-    how = Engine(engine, seed, draws, chains, tune, target_accept, coordinates, cores, paths)
+    how = Fitting(engine, seed, draws, chains, tune, target_accept, coordinates, cores, paths)
     model = as_model(model, settings)
     fitted = infer(choose(model, as_log(games, model)), how, progress)
     progress("Checking the answer")

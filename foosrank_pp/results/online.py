@@ -28,8 +28,8 @@ from foosrank_pp.model.settings import takes_settings
 from foosrank_pp.model.specification import Specification
 from foosrank_pp.model.terms.built_in import FROM_COLUMNS
 from foosrank_pp.results.checks.priors import within_priors
-from foosrank_pp.results.questions import Source, as_log
 from foosrank_pp.results.ratings import Ratings
+from foosrank_pp.results.sources import Source, as_log
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 

@@ -1,38 +1,19 @@
-"""The logs, names and dates in which questions are asked."""
+"""The names and dates in which questions are asked."""
 
 import datetime
 import difflib
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 import pandas as pd
 
-from foosrank_pp.games.logs import Log
 from foosrank_pp.games.reading import name_key, split_team
-from foosrank_pp.games.reading.options import Settings
-from foosrank_pp.games.reading.reader import read_with
 from foosrank_pp.games.reading.table import cell_text
-from foosrank_pp.model.model import Model
 from foosrank_pp.support.errors import InputError
-from foosrank_pp.support.examples import example_path
-from foosrank_pp.support.files import PathLike
-
-type Source = Log | pd.DataFrame | PathLike | Sequence[Mapping[str, Any]]
 
 type Team = str | int | Sequence[str | int]
 """Names or ids, or one string such as "Arlo & Bina"."""
 
 type Date = str | datetime.date
-
-
-def as_log(games: Source, *models: Model) -> Log:
-    named = [column for model in models for column in model.named_columns()]
-    return games if isinstance(games, Log) else read_with(games, Settings(term_columns=named))
-
-
-def example() -> Log:
-    """The bundled, simulated office league."""
-    return as_log(example_path("simulated_office_league.csv"))
 
 
 def members_of(team: Team, players: Sequence[str]) -> tuple[str, ...]:

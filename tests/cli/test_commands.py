@@ -148,7 +148,7 @@ def test_every_commands_help_has_an_example():
         (["rate", LEAGUE, "--method", "elo"], {"h5py"}),
         (
             ["predict", Path(__file__).parents[1] / "data/formats/ratings_v3_draws.nc", "Arlo", "Bina"],
-            {"numba"},
+            {"numba", "pyarrow.csv"},
         ),
     ],
     ids=["help", "rate", "predict"],
@@ -158,7 +158,7 @@ def test_quick_commands_load_no_slow_library(words, needless):
     imports = subprocess.run(
         [sys.executable, "-X", "importtime", "-c", script, *words], capture_output=True, text=True, check=True
     ).stderr
-    loaded = {line.split("|")[-1].strip().split(".")[0] for line in imports.splitlines()}
+    loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"pymc", "pytensor", "arviz", "nutpie", "matplotlib", "xarray", *needless}
 

@@ -11,7 +11,7 @@ import pytest
 from scipy import stats
 
 from foosrank_pp.inference.mcmc import hmc
-from foosrank_pp.inference.mcmc.chains import Trace, as_tree
+from foosrank_pp.inference.mcmc.chains import ChainDraws, as_tree
 from foosrank_pp.inference.mcmc.diagnostics import diagnose
 from foosrank_pp.inference.mcmc.options import Sampling
 from foosrank_pp.inference.mcmc.sampler import Run, sample
@@ -45,7 +45,7 @@ def funnel(shape=2.0, neck=0.0, limit=np.inf):
 
 def test_a_move_keeps_the_distribution_even_where_it_must_halve_its_step():
     target, rng, truth = funnel(shape=8.0), np.random.default_rng(1), stats.loggamma(8.0)
-    chain = hmc._Chain(target, rng, Trace(target, None))
+    chain = hmc._HmcChain(target, rng, ChainDraws(target, None))
     # The scale is three times too wide, so a single long step is unstable.
     tuning = hmc._Tuning(np.r_[truth.mean(), np.zeros(SIZE - 1)], np.ones(SIZE), np.pi / 2)
     starts = np.c_[truth.rvs(6000, random_state=rng), rng.standard_normal((6000, SIZE - 1))]
@@ -78,7 +78,7 @@ def test_the_warm_up_hands_a_funnel_to_nuts():
 
 def test_steps_that_no_halving_saves_are_reported_as_divergent():
     target = funnel(shape=1e8)
-    chain = hmc._Chain(target, np.random.default_rng(1), Trace(target, None))
+    chain = hmc._HmcChain(target, np.random.default_rng(1), ChainDraws(target, None))
     before = chain.state.at
     moved = chain.move(hmc._Tuning(np.zeros(SIZE), np.ones(SIZE), 1.0))
     assert moved.diverging
@@ -128,7 +128,7 @@ def test_an_error_inside_the_density_comes_out_as_itself(sampler, capfd):
 
 def test_a_chain_that_falls_short_is_an_error():
     target = funnel()
-    traces = [Trace(target, None) for _ in range(2)]
+    traces = [ChainDraws(target, None) for _ in range(2)]
     for trace, length in zip(traces, (3, 2), strict=True):
         for _ in range(length):
             trace.add(target.variables(np.zeros(SIZE)))

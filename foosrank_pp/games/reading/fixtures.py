@@ -8,7 +8,7 @@ import pandas as pd
 from foosrank_pp.games.logs import TEAM_JOINER, Games
 from foosrank_pp.games.reading.aliases import read_aliases
 from foosrank_pp.games.reading.game_rows import read_lineups, with_venues
-from foosrank_pp.games.reading.options import Settings
+from foosrank_pp.games.reading.options import ReadOptions
 from foosrank_pp.games.reading.other_columns import other_columns, typed
 from foosrank_pp.games.reading.preparing import prepare
 from foosrank_pp.games.reading.reader import log_of
@@ -27,7 +27,7 @@ def read_fixtures(source: Source, **options: Any) -> pd.DataFrame:
     and ``neutral`` if given, ``line``, and the file's others. Its `attrs` hold the ``file``, ``marking``,
     ``notes`` and ``warnings``, and whether all were ``played``.
     """
-    settings = Settings(**options, fixtures=True)
+    settings = ReadOptions(**options, fixtures=True)
     sheets = prepare(tables_of(source, settings.encoding), settings)
     frames = [_frame(sheet) for sheet in sheets]
     settle_bad_rows(sheets, settings)
@@ -42,7 +42,7 @@ def read_fixtures(source: Source, **options: Any) -> pd.DataFrame:
 
 def read_results_so_far(source: Source, **options: Any) -> Games | None:
     """The played games of a fixture list, wherever the unplayed stand among them."""
-    settings = Settings(**options, fixtures=True, results_so_far=True)
+    settings = ReadOptions(**options, fixtures=True, results_so_far=True)
     sheets = list(filter(len, prepare(tables_of(source, settings.encoding), settings)))
     log = log_of(sheets, settings).expanded() if sheets else None
     return log if isinstance(log, Games) else None

@@ -7,7 +7,7 @@ import numpy as np
 
 from foosrank_pp.games.reading import shapes
 from foosrank_pp.games.reading.layout import column_items
-from foosrank_pp.games.reading.options import Settings
+from foosrank_pp.games.reading.options import ReadOptions
 from foosrank_pp.games.reading.sheet import Sheet
 from foosrank_pp.games.reading.spellings import name_key
 from foosrank_pp.games.reading.vocabulary import meaning_of
@@ -72,7 +72,7 @@ def _recognised(row: list[str]) -> int:
     return 0 if _holds_values(row) else sum(meaning_of(cell).known for cell in set(row))
 
 
-def _header_row(rows: list[list[str]], settings: Settings) -> int | None:
+def _header_row(rows: list[list[str]], settings: ReadOptions) -> int | None:
     items = column_items(settings.columns or "")
     if named := {name_key(label) for _, label in items if not label.lstrip("#").isdecimal()}:
         hits = [len(named.intersection(map(name_key, row))) for row in rows]

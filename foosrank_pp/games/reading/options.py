@@ -18,7 +18,7 @@ DOUBTS = ("copies", "dates", "draws", "leaks", "mixed-games", "names", "places",
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class ReadOptions:
     """The options of `read`, which describes them."""
 
     sheet: str | Sequence[str] | None = None

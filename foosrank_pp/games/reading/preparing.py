@@ -9,7 +9,7 @@ from foosrank_pp.games.reading import asides
 from foosrank_pp.games.reading.dates import keep_chosen_days, read_times
 from foosrank_pp.games.reading.header import take_header
 from foosrank_pp.games.reading.layout import stated_layout
-from foosrank_pp.games.reading.options import Settings
+from foosrank_pp.games.reading.options import ReadOptions
 from foosrank_pp.games.reading.recognition import recognise
 from foosrank_pp.games.reading.sheet import Sheet
 from foosrank_pp.games.reading.spellings import name_key
@@ -27,7 +27,7 @@ _OFFICIALS = {
 }
 
 
-def prepare(tables: list[Table], settings: Settings) -> list[Sheet]:
+def prepare(tables: list[Table], settings: ReadOptions) -> list[Sheet]:
     """The tables of a source that hold the log, with only the rows that are wanted."""
     sheets = _chosen(tables, settings)
     for sheet in sheets:
@@ -44,7 +44,7 @@ def prepare(tables: list[Table], settings: Settings) -> list[Sheet]:
     return sheets
 
 
-def _chosen(tables: list[Table], settings: Settings) -> list[Sheet]:
+def _chosen(tables: list[Table], settings: ReadOptions) -> list[Sheet]:
     """The sheets asked for, or else the only one that holds a log."""
     if not tables:
         raise InputError("The workbook has no worksheet. Give a file with at least one game.")
@@ -91,7 +91,7 @@ def _holds_games_of(table: Table, log: Sheet) -> bool:
     return len(named) >= (2 if log.layout.sides else 1) and any(len(own) > len(set(own)) for own in named)
 
 
-def _understood(table: Table, settings: Settings) -> Sheet:
+def _understood(table: Table, settings: ReadOptions) -> Sheet:
     sheet = Sheet(**vars(table), settings=settings)
     sheet.reject(np.array([line for line, _ in table.faults], np.int64), lambda k: table.faults[k][1])
     sheet.set_headers(take_header(sheet))

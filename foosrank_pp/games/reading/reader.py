@@ -18,7 +18,7 @@ from foosrank_pp.games.reading.entrant_rows import read_entrant_rows
 from foosrank_pp.games.reading.game_rows import read_game_rows, with_venues
 from foosrank_pp.games.reading.layout import Layout
 from foosrank_pp.games.reading.limits import require_within
-from foosrank_pp.games.reading.options import Aliases, Columns, Day, Settings, Where
+from foosrank_pp.games.reading.options import Aliases, Columns, Day, ReadOptions, Where
 from foosrank_pp.games.reading.other_columns import columns_of_log
 from foosrank_pp.games.reading.preparing import prepare
 from foosrank_pp.games.reading.roster import Roster
@@ -104,11 +104,11 @@ def read(
     InputError
         With the file, line and column at fault, and the remedy.
     """
-    options = {name: value for name, value in locals().items() if name in Settings.__dataclass_fields__}
-    return read_with(source, Settings(**options), *more_sources)
+    options = {name: value for name, value in locals().items() if name in ReadOptions.__dataclass_fields__}
+    return read_with(source, ReadOptions(**options), *more_sources)
 
 
-def read_with(source: Source | Sequence[Source], settings: Settings, *more: Source) -> Games | Placings:
+def read_with(source: Source | Sequence[Source], settings: ReadOptions, *more: Source) -> Games | Placings:
     several = isinstance(source, list | tuple) and not is_records(source)
     sources: list[Any] = [*(source if several else [source]), *more]  # type: ignore[misc]
     if not sources:
@@ -141,7 +141,7 @@ def _told_apart(tables: list[list[Table]]) -> list[list[Table]]:
     ]
 
 
-def _reads(tables: list[list[Table]], settings: Settings, layout: Layout) -> bool:
+def _reads(tables: list[list[Table]], settings: ReadOptions, layout: Layout) -> bool:
     """Whether a proposal gives a plausible log. The order of day and month is a question for later."""
     settings = replace(settings, on_trial=True, skip_bad_rows=True, since=None, until=None)
     if not settings.where:
@@ -153,7 +153,7 @@ def _reads(tables: list[list[Table]], settings: Settings, layout: Layout) -> boo
     return False
 
 
-def log_of(sheets: list[Sheet], settings: Settings) -> Games | Placings:
+def log_of(sheets: list[Sheet], settings: ReadOptions) -> Games | Placings:
     separator, votes = settings.team_separator, all(sheet.layout.votes for sheet in sheets)
     if separator is None and all(sheet.roles for sheet in sheets):
         separator = "none"

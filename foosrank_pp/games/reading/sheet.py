@@ -9,7 +9,7 @@ import numpy as np
 from foosrank_pp.games.columns import headers_named
 from foosrank_pp.games.outliers import acceptance, accepted
 from foosrank_pp.games.reading.layout import Layout
-from foosrank_pp.games.reading.options import Settings
+from foosrank_pp.games.reading.options import ReadOptions
 from foosrank_pp.games.reading.table import Column, Table, at_lines, quoted
 from foosrank_pp.support.arrays import Flags, Integers
 from foosrank_pp.support.errors import InputError, counted
@@ -51,7 +51,7 @@ class Fault(NamedTuple):
 
 @dataclass(eq=False, kw_only=True)
 class Sheet(Table):
-    settings: Settings
+    settings: ReadOptions
     layout: Layout = field(default_factory=lambda: Layout({}))
     rejected: tuple[Fault, ...] = ()
     """Without the lines that the user has excused."""
@@ -132,7 +132,7 @@ def remarks(sheets: Sequence[Sheet]) -> tuple[list[str], list[str]]:
     return notes, [f"{sheet.name}: {text}" for sheet in sheets for text in sheet.warnings]
 
 
-def settle_bad_rows(sheets: Sequence[Sheet], settings: Settings) -> None:
+def settle_bad_rows(sheets: Sequence[Sheet], settings: ReadOptions) -> None:
     """Refuse the bad rows, or count them as skipped. A few are slips; many alike are a misread column."""
     if not settings.on_trial:
         _count_left_out(sheets, settings.leave_out or ())

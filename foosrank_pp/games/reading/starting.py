@@ -28,7 +28,7 @@ _HEADERS = {
 _THOUSANDS = re.compile(r"(?<=^\d)[,\s'](?=\d{3}(?!\d))")
 
 
-class Start(NamedTuple):
+class StartingRating(NamedTuple):
     rating: float
     sd: float = CARRIED_SD
 
@@ -67,7 +67,9 @@ def _rows(source: Source | Mapping[str, Any]) -> list[tuple[str, ...]]:
     return [(f"{table.name} line {line}", *cells) for line, cells in picked]
 
 
-def read_start(source: Source | Mapping[str, float], unstated_sd: float = CARRIED_SD) -> dict[str, Start]:
+def read_start(
+    source: Source | Mapping[str, float], unstated_sd: float = CARRIED_SD
+) -> dict[str, StartingRating]:
     """From a table of `player,rating` and optionally `sd`, or from ratings by name."""
     return _starts(_rows(source), unstated_sd)
 
@@ -90,8 +92,8 @@ def start_of_each(source: Source | Mapping[str, Any], players: Sequence[str]) ->
     return found, absent
 
 
-def _starts(rows: list[tuple[str, ...]], unstated_sd: float) -> dict[str, Start]:
-    start: dict[str, Start] = {}
+def _starts(rows: list[tuple[str, ...]], unstated_sd: float) -> dict[str, StartingRating]:
+    start: dict[str, StartingRating] = {}
     seen = set()
     for place, name, rating, sd, _ in rows:
         if not (key := name_key(name)):
@@ -99,7 +101,7 @@ def _starts(rows: list[tuple[str, ...]], unstated_sd: float) -> dict[str, Start]
         if key in seen:
             raise InputError(f"{place}: {tidy(name)} has a rating already. Keep one of the two.")
         seen.add(key)
-        start[tidy(name)] = Start(
+        start[tidy(name)] = StartingRating(
             _number(rating, "rating", RATING_RANGE, place),
             _number(sd, "sd", SD_RANGE, place) if sd else unstated_sd,
         )

@@ -82,7 +82,7 @@ def per_node(target: Target) -> dict[str, int]:
     }
 
 
-class Trace:
+class ChainDraws:
     """One chain's draws. With `paths`, about that many of the whole history are kept, evenly spaced."""
 
     def __init__(self, target: Target, paths: int | None) -> None:
@@ -111,7 +111,7 @@ class Trace:
 
 
 def as_tree(
-    target: Target, traces: Sequence[Trace], names: Iterable[str] | None = None, paths: int | None = None
+    target: Target, traces: Sequence[ChainDraws], names: Iterable[str] | None = None, paths: int | None = None
 ) -> xr.DataTree:
     """An ArviZ tree of the named variables, or of all. Thinned ones go in a group `paths`."""
     first, chains = traces[0], len(traces)

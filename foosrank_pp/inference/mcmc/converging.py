@@ -11,7 +11,7 @@ from foosrank_pp.inference.mcmc.diagnostics import Diagnostics, diagnose, monito
 from foosrank_pp.inference.mcmc.fallback import sample_with_pymc
 from foosrank_pp.inference.mcmc.options import Sampling
 from foosrank_pp.inference.online.fields import LARGEST_FIELD
-from foosrank_pp.inference.options import Engine
+from foosrank_pp.inference.options import Fitting
 from foosrank_pp.inference.work import Work, count_unknowns, learn_settings
 from foosrank_pp.model.planning import Plan
 from foosrank_pp.model.specification import Specification
@@ -33,7 +33,7 @@ _LARGE_FILE = 100e6
 _ADVICE = 'Use `engine="laplace"`, a longer `period`, or fewer `draws` or `paths`.'
 
 
-def _settings(engine: Engine, unknowns: int, whitened: bool) -> Sampling:
+def _settings(engine: Fitting, unknowns: int, whitened: bool) -> Sampling:
     chosen = Sampling(target_accept=0.9 if unknowns < _SMALL else 0.8)
     if whitened and unknowns < _SMALL:
         chosen = replace(chosen, tune=250)
@@ -45,7 +45,7 @@ def _settings(engine: Engine, unknowns: int, whitened: bool) -> Sampling:
     return engine.applied_to(chosen)
 
 
-def _gentler(engine: Engine, sampling: Sampling, sampler: str) -> Sampling:
+def _gentler(engine: Fitting, sampling: Sampling, sampler: str) -> Sampling:
     """The checks' own remedies for a rough run, applied to the settings that the user left open."""
     accept = round(1 - (1 - sampling.target_accept) / 5, 3) if sampler == "nuts" else 0.9
     return replace(
@@ -58,15 +58,15 @@ def _gentler(engine: Engine, sampling: Sampling, sampler: str) -> Sampling:
     )
 
 
-def _paths(engine: Engine, unknowns: int) -> int:
+def _paths(engine: Fitting, unknowns: int) -> int:
     return engine.paths or max(_FEWEST_PATHS, int(_HISTORY_BYTES / (4 * unknowns)))
 
 
-def _bytes(plan: Plan, engine: Engine, unknowns: int, draws: int) -> float:
+def _bytes(plan: Plan, engine: Fitting, unknowns: int, draws: int) -> float:
     return memory.mcmc_bytes(unknowns, len(plan.log.players), draws, _paths(engine, unknowns))
 
 
-def _forewarning(plan: Plan, engine: Engine, unknowns: int, sampling: Sampling) -> str:
+def _forewarning(plan: Plan, engine: Fitting, unknowns: int, sampling: Sampling) -> str:
     """What the fit will take. Refuses one for which there is no room."""
     draws = sampling.chains * sampling.draws
     sentence = memory.require(_bytes(plan, engine, unknowns, draws), _ADVICE)

@@ -15,7 +15,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from foosrank_pp.inference.mcmc.chains import Threads, Tick, Trace, finite_start
+from foosrank_pp.inference.mcmc.chains import ChainDraws, Threads, Tick, finite_start
 from foosrank_pp.inference.mcmc.options import Sampling
 from foosrank_pp.inference.mcmc.target import Target
 from foosrank_pp.inference.mcmc.trajectories import OUTER_KICK, kick_and_turn
@@ -78,8 +78,8 @@ def _kicks(steps: int) -> list[float]:
     return [OUTER_KICK, *([1 - 2 * OUTER_KICK, 2 * OUTER_KICK] * steps)[:-1]]
 
 
-class _Chain:
-    def __init__(self, target: Target, rng: np.random.Generator, trace: Trace) -> None:
+class _HmcChain:
+    def __init__(self, target: Target, rng: np.random.Generator, trace: ChainDraws) -> None:
         self.rng, self.trace, self._target = rng, trace, target
         logp, gradient = target.logp_and_gradient(at := finite_start(target, rng))
         self.state = _State(at, gradient, target.latest_variables(), logp, np.zeros(len(at)))
@@ -141,7 +141,7 @@ class _Window:
 
 
 def _adapt(
-    chain: _Chain, tick: Tick, tuning: _Tuning, draws: int, accept: float, gain: float, count: int
+    chain: _HmcChain, tick: Tick, tuning: _Tuning, draws: int, accept: float, gain: float, count: int
 ) -> _Window:
     """Move the chain while steering its step size towards the acceptance rate, by Robbins-Monro."""
     moments, parameters, transitions, log_steps = np.zeros((4, len(chain.state.at))), [], [], []
@@ -188,13 +188,13 @@ def _suits(windows: list[_Window], accept: float) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Hmc:
-    _chains: list[_Chain]
+    _chains: list[_HmcChain]
     _tuning: _Tuning
     _threads: Threads
 
     @classmethod
     def warmed_up(
-        cls, target: Target, sampling: Sampling, traces: list[Trace], threads: Threads
+        cls, target: Target, sampling: Sampling, traces: list[ChainDraws], threads: Threads
     ) -> Self | None:
         """None where the warm-up shows that the posterior is too far from normal.
 
@@ -204,7 +204,7 @@ class Hmc:
         assert target.stretch
         seeds = np.random.SeedSequence(sampling.seed).spawn(sampling.chains)
         chains = [
-            _Chain(target, np.random.default_rng(s), trace) for s, trace in zip(seeds, traces, strict=True)
+            _HmcChain(target, np.random.default_rng(s), trace) for s, trace in zip(seeds, traces, strict=True)
         ]
         count, accept = len(target.stretch.origin), sampling.target_accept
 
@@ -223,7 +223,7 @@ class Hmc:
         return cls(chains, tuning, threads) if _suits(windows, accept) else None
 
     def draw(self, draws: int, stage: str) -> None:
-        def extend(chain: _Chain, tick: Tick) -> None:
+        def extend(chain: _HmcChain, tick: Tick) -> None:
             moves = []
             for _ in range(draws):
                 moves.append(chain.move(self._tuning))

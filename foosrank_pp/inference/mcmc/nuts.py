@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from foosrank_pp.inference.mcmc.chains import Threads, Tick, Trace, finite_start
+from foosrank_pp.inference.mcmc.chains import ChainDraws, Threads, Tick, finite_start
 from foosrank_pp.inference.mcmc.nutpie_bridge import run_chain
 from foosrank_pp.inference.mcmc.options import Sampling
 from foosrank_pp.inference.mcmc.target import Target
@@ -13,18 +13,20 @@ from foosrank_pp.support.arrays import Floats
 
 
 @dataclass(eq=False)
-class _Chain:
+class _NutsChain:
     rng: np.random.Generator
-    trace: Trace
+    trace: ChainDraws
     at: Floats
 
 
 class Nuts:
-    def __init__(self, target: Target, sampling: Sampling, traces: list[Trace], threads: Threads) -> None:
+    def __init__(
+        self, target: Target, sampling: Sampling, traces: list[ChainDraws], threads: Threads
+    ) -> None:
         self._target, self._sampling, self._threads = target, sampling, threads
         generators = np.random.default_rng(sampling.seed).spawn(sampling.chains)
         self._chains = [
-            _Chain(rng, trace, finite_start(target, rng))
+            _NutsChain(rng, trace, finite_start(target, rng))
             for rng, trace in zip(generators, traces, strict=True)
         ]
 
@@ -32,7 +34,7 @@ class Nuts:
         """nutpie cannot resume, so each call tunes again, from where the chain stands."""
         target, sampling = self._target, self._sampling
 
-        def extend(chain: _Chain, tick: Tick) -> None:
+        def extend(chain: _NutsChain, tick: Tick) -> None:
             numbers = count(-sampling.tune)
 
             def keep(position: Floats) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import xarray as xr
 
-from foosrank_pp.inference.mcmc.chains import Threads, Trace, as_tree
+from foosrank_pp.inference.mcmc.chains import ChainDraws, Threads, as_tree
 from foosrank_pp.inference.mcmc.hmc import Hmc
 from foosrank_pp.inference.mcmc.options import Sampling
 from foosrank_pp.inference.mcmc.target import Target
@@ -25,7 +25,9 @@ class Run:
         # Freeing one large block makes glibc keep its heap, instead of fetching pages for every gradient.
         np.empty(30_000_000, np.uint8)
         self._target, self._paths = target, paths
-        self._traces = [Trace(target, paths and -(-paths // sampling.chains)) for _ in range(sampling.chains)]
+        self._traces = [
+            ChainDraws(target, paths and -(-paths // sampling.chains)) for _ in range(sampling.chains)
+        ]
         parts = target, sampling, self._traces, Threads(target, sampling, progress)
         hmc = Hmc.warmed_up(*parts) if target.stretch and sampling.sampler == "auto" else None
         self.sampler = "hmc" if hmc else "nuts"

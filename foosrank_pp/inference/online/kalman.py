@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from foosrank_pp.inference.observations import ARGUMENTS, assimilate
-from foosrank_pp.inference.online.schedule import Layout, Trace
+from foosrank_pp.inference.online.schedule import Timetable, Trace
 from foosrank_pp.model.outcomes.quadrature import Evidence
 from foosrank_pp.support.arrays import Floats, Integers, row_of_item, starts_from_sizes
 from foosrank_pp.support.jit import in_place, inner
@@ -52,7 +52,7 @@ class State(NamedTuple):
     """Where each component is now."""
 
     @classmethod
-    def of(cls, layout: Layout, pool: int) -> Self:
+    def of(cls, layout: Timetable, pool: int) -> Self:
         sizes = np.append(np.diff(layout.block_starts), pool)
         block = row_of_item(starts := starts_from_sizes(sizes))
         first, size = starts[block], sizes[block]
@@ -166,7 +166,7 @@ def _gather(state: State, pool: Pool, component: Integers, start: int, end: int,
 
 
 @inner
-def _project(state: State, layout: Layout, game: int, gain: Floats, waiting: int) -> tuple[float, ...]:
+def _project(state: State, layout: Timetable, game: int, gain: Floats, waiting: int) -> tuple[float, ...]:
     """A game's mean difference and total, and their dd, dt and tt. `gain` receives their covariances with the
     slots, one after the other."""
     mean, unit, cells, pending, row, first, size, slot = state
@@ -236,7 +236,7 @@ def _update(state: State, at: int, gain: Floats, slopes: tuple[float, ...], wait
 
 @in_place
 def _run(
-    evidence: Evidence, gemm: Any, product: tuple[int, ...], layout: Layout, inputs: Inputs, state: State,
+    evidence: Evidence, gemm: Any, product: tuple[int, ...], layout: Timetable, inputs: Inputs, state: State,
     pool: Pool, gain: Floats, trace: Trace,
 ) -> None:  # fmt: skip
     day_starts, load_starts, component = layout.day_starts, layout.load_starts, layout.component
@@ -281,7 +281,7 @@ def _run(
 
 
 @inner
-def _note_skills(state: State, layout: Layout, game: int, mean: Floats, variance: Floats) -> None:
+def _note_skills(state: State, layout: Timetable, game: int, mean: Floats, variance: Floats) -> None:
     for stop in range(layout.member_starts[game], layout.member_starts[game + 1]):
         first = layout.block_starts[layout.members[stop]]
         for part in range(first, first + layout.skill_parts):
@@ -293,7 +293,7 @@ def _note_skills(state: State, layout: Layout, game: int, mean: Floats, variance
 
 
 def run_games(
-    evidence: Evidence, layout: Layout, inputs: Inputs, state: State, pool: Pool, trace: Trace
+    evidence: Evidence, layout: Timetable, inputs: Inputs, state: State, pool: Pool, trace: Trace
 ) -> None:
     from numba.extending import get_cython_function_address
 

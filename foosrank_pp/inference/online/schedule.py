@@ -15,7 +15,7 @@ from foosrank_pp.model.design import Design
 from foosrank_pp.support.arrays import Floats, Integers, row_of_item, run_starts, starts_from_sizes
 
 
-class Layout(NamedTuple):
+class Timetable(NamedTuple):
     day_starts: Integers
     """Offsets of the games that are forecast together."""
     load_starts: Integers
@@ -106,7 +106,7 @@ class Schedule:
         return np.concatenate([self.design.skill.node_of_use, self.design.skill.current])
 
     @cached_property
-    def layout(self) -> Layout:
+    def layout(self) -> Timetable:
         chains, order = self.design.chains, self._load_order
         nodes, closing = [], np.empty(len(self._owners), np.int64)
         firsts = starts_from_sizes(np.array([len(chain.timeline) for chain in chains]))
@@ -118,7 +118,7 @@ class Schedule:
             closing[components] = np.where(visited, -1, first + line.current)
         sizes = np.bincount(self._owners)
         loads = sum(np.bincount(chain.game, minlength=len(self.log)) for chain in chains)
-        return Layout(
+        return Timetable(
             day_starts=_whole_numbers(self.day_starts),
             load_starts=starts_from_sizes(np.asarray(loads)),
             component=self._loaded[order],

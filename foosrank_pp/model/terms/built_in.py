@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from foosrank_pp.model.terms.base import Term
 from foosrank_pp.model.terms.clusters import Clusters
-from foosrank_pp.model.terms.columns import Column
+from foosrank_pp.model.terms.columns import TermColumn
 from foosrank_pp.model.terms.effects import Categories, Covariate, Curve
 from foosrank_pp.model.terms.fading import Form, Pace, ScoringDrift, SideDrift
 from foosrank_pp.model.terms.founders import Founders
@@ -27,7 +27,7 @@ TERMS: tuple[Term, ...] = (
 )  # fmt: skip
 """Each joins a model when a parameter of its own is asked for, or offered by the log."""
 
-FROM_COLUMNS: dict[str, Sequence[Callable[[Column], Term]]] = {
+FROM_COLUMNS: dict[str, Sequence[Callable[[TermColumn], Term]]] = {
     "effect": [Covariate.of],
     "curve": [Curve.of],
     "skill_by": [Offsets.skill_by],

@@ -14,7 +14,7 @@ from foosrank_pp.games.reading.engine_games import OPENING_PAIR
 from foosrank_pp.model.parameters import Parameter
 from foosrank_pp.model.priors import log_normal
 from foosrank_pp.model.terms.base import Term
-from foosrank_pp.model.terms.columns import Column
+from foosrank_pp.model.terms.columns import TermColumn
 from foosrank_pp.model.terms.offsets import Offsets
 from foosrank_pp.support.errors import InputError
 
@@ -38,7 +38,7 @@ class Clusters(Offsets):
     transient, in_forecasts = True, False
 
     @classmethod
-    def of(cls, column: Column) -> Term:
+    def of(cls, column: TermColumn) -> Term:
         name, header = column.name, column.header
         if column.by_side or not isinstance(column.log, Games):
             raise InputError(f"`cluster` needs two-sided games, and one value of {header!r} for each game.")

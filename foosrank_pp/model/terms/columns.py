@@ -21,7 +21,7 @@ TYPICAL_EFFECT = 150.0
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class TermColumn:
     """One of a log's columns, or a pair, as a term is made from it."""
 
     log: Log
@@ -100,7 +100,7 @@ class FromColumn(Term):
     parameters: tuple[Parameter, ...]
 
     @classmethod
-    def of(cls, column: Column) -> Term:
+    def of(cls, column: TermColumn) -> Term:
         raise NotImplementedError
 
     def cells(self, games: Log) -> Any:

@@ -12,7 +12,7 @@ from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import Prior
 from foosrank_pp.model.symbols import Symbolic, data, row_dim
 from foosrank_pp.model.terms.base import Effect, Levels, Term
-from foosrank_pp.model.terms.columns import TYPICAL_EFFECT, Column, FromColumn, by_level, rounded
+from foosrank_pp.model.terms.columns import TYPICAL_EFFECT, FromColumn, TermColumn, by_level, rounded
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 
@@ -47,7 +47,7 @@ class Covariate(ColumnEffect):
     blank: float
 
     @classmethod
-    def of(cls, column: Column) -> Term:
+    def of(cls, column: TermColumn) -> Term:
         # A column of numbers with a slip in it is an error, not hundreds of levels.
         if (
             pd.to_numeric(pd.Series(column.values), errors="coerce").notna().sum()
@@ -88,7 +88,7 @@ class Categories(ColumnEffect):
     has_levels = True
 
     @classmethod
-    def of(cls, column: Column) -> Term:
+    def of(cls, column: TermColumn) -> Term:
         column.note_blanks("which get no effect")
         levels = tuple(sorted(column.distinct(_MOST_LEVELS, "Use `group` for so many.")))
         column.contrast(column.codes)
@@ -129,7 +129,7 @@ class Curve(ColumnEffect):
     middle: float
 
     @classmethod
-    def of(cls, column: Column) -> Term:
+    def of(cls, column: TermColumn) -> Term:
         numbers = column.numbers
         column.note_blanks("taken as the column's median")
         knots = tuple(np.unique(np.nanquantile(numbers, _KNOTS, method="nearest")).tolist())

@@ -17,7 +17,7 @@ from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import log_normal
 from foosrank_pp.model.symbols import Symbolic, data, pm, pt
 from foosrank_pp.model.terms.base import Levels, Sharpness, Term
-from foosrank_pp.model.terms.columns import Column, FromColumn
+from foosrank_pp.model.terms.columns import FromColumn, TermColumn
 from foosrank_pp.model.terms.offsets import Offsets
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
@@ -30,7 +30,7 @@ class Leanings(Offsets):
     in_forecasts = False
 
     @classmethod
-    def of(cls, column: Column) -> Term:
+    def of(cls, column: TermColumn) -> Term:
         header, name = column.header, f"{column.name}_leaning"
         if column.by_side or not isinstance(column.log, Games):
             raise InputError(f"`judge` needs two-sided games, and one value of {header!r} for each game.")
@@ -63,7 +63,7 @@ class Judges(FromColumn, Sharpness):
     in_forecasts, has_levels = False, True
 
     @classmethod
-    def of(cls, column: Column) -> Term:
+    def of(cls, column: TermColumn) -> Term:
         levels, name = tuple(sorted(column.distinct(10**6, ""))), f"{column.name}_sharpness"
         if len(levels) < 2:
             raise InputError(f"{column.header!r} has only one value, so there are no judges to compare.")

@@ -14,7 +14,7 @@ from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import Prior, log_normal
 from foosrank_pp.model.symbols import Symbolic, pm
 from foosrank_pp.model.terms.base import Measurement, Term, normal_factor
-from foosrank_pp.model.terms.columns import Column, FromColumn, rounded
+from foosrank_pp.model.terms.columns import FromColumn, TermColumn, rounded
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 
@@ -31,7 +31,7 @@ def _twin_lead(a: Floats, b: Floats) -> Floats:
 @dataclass(frozen=True, kw_only=True)
 class SecondMargin(FromColumn, Measurement):
     @classmethod
-    def of(cls, column: Column) -> Term:
+    def of(cls, column: TermColumn) -> Term:
         name, header, log = column.name, column.header, column.log
         if not (isinstance(log, Games) and column.by_side):
             raise InputError(

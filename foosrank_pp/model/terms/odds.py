@@ -14,7 +14,7 @@ from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import log_normal
 from foosrank_pp.model.symbols import Symbolic, pm
 from foosrank_pp.model.terms.base import Measurement, Term, normal_factor
-from foosrank_pp.model.terms.columns import Column, FromColumn
+from foosrank_pp.model.terms.columns import FromColumn, TermColumn
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 
@@ -25,7 +25,7 @@ class Odds(FromColumn, Measurement):
     """Whether the columns hold decimal odds, and not probabilities."""
 
     @classmethod
-    def of(cls, column: Column) -> Term:
+    def of(cls, column: TermColumn) -> Term:
         name, header, log = column.name, column.header, column.log
         if not isinstance(log, Games):
             raise InputError("`odds` needs two-sided games.")

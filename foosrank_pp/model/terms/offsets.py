@@ -12,7 +12,7 @@ from foosrank_pp.model.parameters import Parameter, Values
 from foosrank_pp.model.priors import log_normal
 from foosrank_pp.model.symbols import Nodes, Symbolic
 from foosrank_pp.model.terms.base import Keys, Latent, Term
-from foosrank_pp.model.terms.columns import Column, FromColumn
+from foosrank_pp.model.terms.columns import FromColumn, TermColumn
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 
@@ -28,7 +28,7 @@ class Offsets(FromColumn, Latent):
     predictor, has_levels = "difference", True
 
     @classmethod
-    def skill_by(cls, column: Column) -> Term:
+    def skill_by(cls, column: TermColumn) -> Term:
         name, header, log = column.name, column.header, column.log
         if header in {*log.game_columns, *log.side_columns}:
             column.note_blanks("which get no offset")
@@ -64,7 +64,7 @@ class Offsets(FromColumn, Latent):
         )
 
     @classmethod
-    def group(cls, column: Column) -> Term:
+    def group(cls, column: TermColumn) -> Term:
         name, header, moves = column.name, column.header, column.spans_time
         column.note_blanks("which belong to no group")
         if not (column.by_side and isinstance(column.log, Games)):

@@ -10,7 +10,7 @@ from foosrank_pp.model.parameters import Values
 from foosrank_pp.model.priors import log_normal
 from foosrank_pp.model.symbols import Symbolic, data, row_dim
 from foosrank_pp.model.terms.base import Levels, Sharpness, Term
-from foosrank_pp.model.terms.columns import Column, FromColumn, by_level
+from foosrank_pp.model.terms.columns import FromColumn, TermColumn, by_level
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 
@@ -25,7 +25,7 @@ class Factors(FromColumn, Sharpness):
     has_levels = True
 
     @classmethod
-    def of(cls, column: Column) -> Term:
+    def of(cls, column: TermColumn) -> Term:
         header = column.header
         if column.by_side:
             raise InputError(

@@ -16,7 +16,7 @@ from foosrank_pp.inference.likelihood import Likelihood
 from foosrank_pp.inference.mcmc.options import Sampling, fresh_seed
 from foosrank_pp.inference.predictors import Predictors
 from foosrank_pp.model.design import Design
-from foosrank_pp.model.invented import League
+from foosrank_pp.model.invented import InventedLeague
 from foosrank_pp.model.model import Model, as_model
 from foosrank_pp.model.outcomes.base import Outcome
 from foosrank_pp.model.outcomes.built_in import Named, named
@@ -34,7 +34,7 @@ from foosrank_pp.support.threads import single_threaded
 FALSE_ALARM = 0.01
 """The chance that a correct model fails, over all the quantities together."""
 
-SMALL_LEAGUE = League(players=6, games=40, days=60, doubles=0.3, field=3)
+SMALL_LEAGUE = InventedLeague(players=6, games=40, days=60, doubles=0.3, field=3)
 # Those of skill's terms that need no seasons.
 _DYNAMICS = tuple(
     p.name

@@ -11,7 +11,7 @@ import pandas as pd
 
 from foosrank_pp.games.logs import Games, Log, Placings
 from foosrank_pp.inference.mcmc.options import fresh_seed
-from foosrank_pp.inference.options import Engine
+from foosrank_pp.inference.options import Fitting
 from foosrank_pp.model.inputs import with_counts, without_wild_values
 from foosrank_pp.model.model import Model, as_model
 from foosrank_pp.model.settings import takes_settings
@@ -24,7 +24,7 @@ from foosrank_pp.results.evaluation.outside import outside_chances
 from foosrank_pp.results.evaluation.refits import against_refits
 from foosrank_pp.results.evaluation.split import Split
 from foosrank_pp.results.evaluation.variants import Candidates, by_label, suitable
-from foosrank_pp.results.questions import Source, as_log
+from foosrank_pp.results.sources import Source, as_log
 from foosrank_pp.support.arrays import Floats, Integers
 from foosrank_pp.support.errors import InputError, counted
 from foosrank_pp.support.execution import Workers
@@ -188,7 +188,7 @@ def backtest(
         warnings.append(f"With {counted(len(test), 'test game')}, the scores and their errors say little.")
     if engine == "mcmc":
         seed, cores = fresh_seed() if seed is None else seed, None if workers == Workers() else 1
-        how = Engine(seed=seed, draws=draws, chains=chains, cores=cores)
+        how = Fitting(seed=seed, draws=draws, chains=chains, cores=cores)
         first = runs[default if default in bayesian else next(iter(bayesian))]
         refits = against_refits(split, first, how, workers, progress)
     return Backtest(

@@ -15,7 +15,7 @@ from foosrank_pp.games.logs import Games
 from foosrank_pp.inference.learning.choosing import choose
 from foosrank_pp.inference.likelihood import Likelihood
 from foosrank_pp.inference.mcmc.options import fresh_seed
-from foosrank_pp.inference.options import Engine
+from foosrank_pp.inference.options import Fitting
 from foosrank_pp.inference.predictors import Predictors
 from foosrank_pp.model.design import Design
 from foosrank_pp.model.inputs import without_wild_values
@@ -26,7 +26,7 @@ from foosrank_pp.model.settings import takes_settings
 from foosrank_pp.results.engines import infer
 from foosrank_pp.results.evaluation.variants import Candidates, by_label, suitable
 from foosrank_pp.results.fit import Fit
-from foosrank_pp.results.questions import Source, as_log
+from foosrank_pp.results.sources import Source, as_log
 from foosrank_pp.support.errors import InputError, counted
 from foosrank_pp.support.execution import Workers
 from foosrank_pp.support.progress import Progress, silent
@@ -85,7 +85,7 @@ def leave_one_out(fit: Fit, results_only: bool) -> Any:
         )
 
 
-def _score(engine: Engine, results_only: bool, source: Plan | Fit) -> tuple[Any, bool]:
+def _score(engine: Fitting, results_only: bool, source: Plan | Fit) -> tuple[Any, bool]:
     fit = source if isinstance(source, Fit) else infer(source, engine)
     found = leave_one_out(fit, results_only)
     found.log_weights = None
@@ -190,7 +190,7 @@ def compare(
     here = any(isinstance(source, Fit) or source.specification.has_own_code for source in sources.values())
     workers = Workers() if here else Workers(jobs, scheduler)
     seed, cores = fresh_seed() if seed is None else seed, None if workers == Workers() else 1
-    engine = Engine(seed=seed, draws=draws, chains=chains, cores=cores)
+    engine = Fitting(seed=seed, draws=draws, chains=chains, cores=cores)
     found = workers.map(
         partial(_score, engine, observation == "result"), [*sources.values()], progress, "Fitting"
     )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from foosrank_pp.games.columns import keep_columns
 from foosrank_pp.games.logs import Games
-from foosrank_pp.inference.options import Engine
+from foosrank_pp.inference.options import Fitting
 from foosrank_pp.model.planning import Plan, default_period
 from foosrank_pp.model.specification import Specification
 from foosrank_pp.results.evaluation.day_ahead import Forecasts
@@ -21,7 +21,7 @@ from foosrank_pp.support.progress import Progress
 _REFITS, _DRAWS = 4, 4000
 
 
-def _refit(games: Games, specification: Specification, engine: Engine, day: int) -> tuple[Floats, bool]:
+def _refit(games: Games, specification: Specification, engine: Fitting, day: int) -> tuple[Floats, bool]:
     """Rows of the chances in a day's games, given all before them; and whether the chains converged."""
     from foosrank_pp.results.engines import infer
 
@@ -37,7 +37,7 @@ def _refit(games: Games, specification: Specification, engine: Engine, day: int)
 
 
 def against_refits(
-    split: Split[Games], forecasts: Forecasts, engine: Engine, workers: Workers, progress: Progress
+    split: Split[Games], forecasts: Forecasts, engine: Fitting, workers: Workers, progress: Progress
 ) -> pd.DataFrame:
     """For the busiest day in each quarter of the test set: both log losses, and the gap in A's chance."""
     specification, filtered = forecasts.specification, forecasts.games[["p_a", "p_draw", "p_b"]].to_numpy().T

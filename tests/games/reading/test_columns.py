@@ -11,7 +11,7 @@ import foosrank_pp as fr
 from foosrank_pp.cli.log_options import LogOptions
 from foosrank_pp.cli.model_options import ModelOptions
 from foosrank_pp.games.reading import read, read_fixtures
-from foosrank_pp.results.questions import as_log
+from foosrank_pp.results.sources import as_log
 from foosrank_pp.support.errors import InputError
 
 
