@@ -55,7 +55,8 @@ class Plan:
 def default_period(log: Log) -> Period:
     for period in PERIODS:
         start = period_start(log.days, period)[log.game_of_member]
-        if len(np.unique((start - start[0]) * len(log.players) + log.members)) <= COMFORTABLE_NODES:
+        nodes = np.sort((start - start[0]) * len(log.players) + log.members)
+        if np.count_nonzero(np.diff(nodes)) < COMFORTABLE_NODES:
             break
     return period
 

@@ -112,7 +112,7 @@ def _variables(smoother: Smoother, columns: Floats, ends: Integers | None) -> di
 
 def _draw_given(unknowns: Unknowns, estimate: Estimate, count: int, rng: np.random.Generator) -> Draws:
     smoother, ends, pairs = Smoother(unknowns, estimate.values), unknowns.ends, (count + 1) // 2
-    at, _ = smoother.mean()
+    at = smoother.assembled(smoother.mean()[0])
     solves = min(pairs, max(_FEWEST_PATHS, int(_PATH_BUDGET / smoother.size)))
     halves: list[list[dict[str, Floats]]] = [[], []]
     shared: Floats = np.empty((len(ends), solves))

@@ -34,6 +34,8 @@ class Approximation:
     """Of the Hessian's blocks."""
     cholesky: Floats | None = None
     """The lower factor of the whole Hessian, where that is dense."""
+    hessian: sparse.csr_array | None = None
+    """The whole Hessian, where it will be used often enough to repay assembling it."""
 
 
 class Smoother:
@@ -62,8 +64,13 @@ class Smoother:
     def expand(self, point: Floats, blur: Floats | None = None) -> Expansion:
         return self.unknowns.likelihood.expand(self.matrix @ point + self.offset, self.values, blur)
 
-    def hessian(self, expansion: Expansion) -> Floats:
-        return np.asarray((self.transposed @ (expansion.curvature @ self.matrix) + self.precision).toarray())
+    def hessian(self, expansion: Expansion) -> sparse.csr_array:
+        return self.transposed @ (expansion.curvature @ self.matrix) + self.precision
+
+    def assembled(self, at: Approximation) -> Approximation:
+        """Where games join few unknowns, one product with the Hessian is quicker than one with each factor."""
+        pairs = np.sum(np.diff(self.matrix[:, : self.unknowns.nodes].indptr) ** 2)
+        return replace(at, hessian=self.hessian(at.expansion)) if pairs <= 4 * self.matrix.nnz else at
 
     def _approximation(self, point: Floats, expansion: Expansion) -> Approximation:
         unknowns, curvature = self.unknowns, expansion.curvature
@@ -73,7 +80,7 @@ class Smoother:
         ]
         whole = None
         if unknowns.nodes <= MOST_DENSE and not self.kept.any():
-            hessian = self.hessian(expansion)
+            hessian = self.hessian(expansion).toarray()
             # Under an enormously wide prior, rounding would leave the league's level with no precision at
             # all.
             hessian.flat[:: self.size + 1] *= 1 + 1e-13
@@ -89,6 +96,8 @@ class Smoother:
         return skyline.solve(self.unknowns.skyline, at.factor, columns)
 
     def times_hessian(self, at: Approximation, columns: Floats) -> Floats:
+        if at.hessian is not None:
+            return np.asarray(at.hessian @ columns)
         product: Floats = self.transposed @ (at.expansion.curvature @ (self.matrix @ columns))
         product += self.precision @ columns
         return product

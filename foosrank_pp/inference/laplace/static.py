@@ -21,7 +21,7 @@ def _covariance(design: Design, values: Values, centre: Floats) -> Floats:
     unknowns = Unknowns(design, design.specification.linear)
     smoother, nodes = Smoother(unknowns, values), unknowns.nodes
     shifts = [values[name] - smoother.values[name] for name in unknowns.effects]
-    covariance = np.linalg.inv(smoother.hessian(smoother.expand(np.append(centre, shifts))))
+    covariance = np.linalg.inv(smoother.hessian(smoother.expand(np.append(centre, shifts))).toarray())
     loads = np.zeros((nodes, len(shifts)))
     for term, columns in unknowns.predictors.trends:
         for parameter, column in zip(term.parameters, columns, strict=False):

@@ -25,7 +25,7 @@ from foosrank_pp.model.specification import Specification
 from foosrank_pp.model.terms.base import Latent, Sharpness
 from foosrank_pp.support.arrays import Floats
 
-_JUDGED = 20_000
+_JUDGED, _FIRST_LOOK = 20_000, 80_000
 _DOUBT, _HIGH, _TURNS = 1.5, 1.5, 4
 # With fewer games each, skills are far from normal, and the smoother would overstate their spread. Games then
 # seldom close a circle, so the filter loses little by leaving out the covariance.
@@ -195,6 +195,11 @@ def _learn(log: Log, specification: Specification, joint: bool) -> Estimate:
     by_laplace, about = suits_laplace(log, specification), specification.about
     learner = _Learner(log.reduced if by_laplace else for_learning(log, specification), by_laplace)
     guess = specification.outcome.first_guess(log) if isinstance(log, Games) else {}
+    if len(learner.log) > 1.5 * _FIRST_LOOK and not (by_laplace or specification.is_static):
+        # The terms that so many games speak against are not worth weighing on all the rest.
+        early = _Learner(learner.log.select(np.arange(_FIRST_LOOK)), False).estimate(specification, guess, False)
+        specification = specification.without(_unsupported(early, dict.fromkeys(specification.optional, -_DOUBT)))
+        guess = early.values
     best = _selected(learner, learner.estimate(specification, guess, False), joint)
     # Sides that turn out to be alike should leave no trace, even in where the search stops.
     if "side" in specification.optional and "side" not in best.specification.parameters:
