@@ -2,11 +2,10 @@
 pandas."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.util import find_spec
 
 from foosrank_pp.support.errors import InputError
-from foosrank_pp.support.execution import Workers
 from foosrank_pp.support.files import PathLike
 
 DEFAULT_DEPTH = 6
@@ -42,7 +41,9 @@ class Engine:
     """The folder for finished work; None is the user's cache folder."""
     timeout: float | None = None
     """Seconds on one position before the engine counts as hung; None is 30, doubled per depth above 6."""
-    workers: Workers = field(default_factory=Workers)
+    jobs: int = 1
+    scheduler: str | None = None
+    """The number of local processes, or the address of a Dask cluster to use instead."""
 
     def __post_init__(self) -> None:
         if self.depth is not None and not 1 <= self.depth <= 100:

@@ -13,7 +13,6 @@ from foosrank_pp.chess.judge import Engine
 from foosrank_pp.chess.sources import analyse, save_analysis
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.examples import example_path
-from foosrank_pp.support.execution import Workers
 
 GAMES = example_path("chess_engine_games.pgn")
 ONE_GAME = Selection(max_games=1)
@@ -59,8 +58,8 @@ def test_stockfish_values_match_a_direct_search(stockfish, short, tmp_path):
 def test_stockfish_gives_one_file_however_the_work_is_shared(stockfish, tmp_path):
     from distributed import LocalCluster
 
-    def saved(name, workers):
-        engine = Engine(depth=1, cache=tmp_path / name, workers=workers)
+    def saved(name, **workers):
+        engine = Engine(depth=1, cache=tmp_path / name, **workers)
         save_analysis(analyse(GAMES, selection=ONE_GAME, engine=engine), tmp_path / f"{name}.parquet")
         return (tmp_path / f"{name}.parquet").read_bytes()
 
@@ -73,8 +72,8 @@ def test_stockfish_gives_one_file_however_the_work_is_shared(stockfish, tmp_path
         scheduler_port=0,
         dashboard_address=None,
     ) as cluster:
-        on_cluster = saved("dask", Workers(scheduler=cluster.scheduler_address))
-    assert saved("one", Workers(1)) == saved("two", Workers(2)) == on_cluster
+        on_cluster = saved("dask", scheduler=cluster.scheduler_address)
+    assert saved("one", jobs=1) == saved("two", jobs=2) == on_cluster
 
 
 def test_nothing_is_analysed_twice_at_one_depth(stub, engine, short):

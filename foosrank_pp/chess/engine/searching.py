@@ -15,6 +15,7 @@ from foosrank_pp.chess.engine.uci import Line, Search, both_lines, move_values, 
 from foosrank_pp.chess.judge import DEFAULT_DEPTH, Engine, Judge
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError, counted
+from foosrank_pp.support.execution import Workers
 from foosrank_pp.support.progress import Progress
 
 # The version is in the name, so releases that value moves differently can share a folder.
@@ -55,6 +56,7 @@ def _searched(search: Search, keys: list[str], judge: Judge, engine: Engine, pro
     table, stage, spare_plies = _SEARCHES[search]
     extra_depth = max((judge.depth or 0) - spare_plies - DEFAULT_DEPTH, 0)
     timeout = engine.timeout or 30.0 * 2 ** min(extra_depth, 12)
+    workers = Workers(engine.jobs, engine.scheduler)
     work = partial(search_batch, search, engine.uci, judge, timeout)
     with _open_cache(Path(engine.cache or user_cache_path("foosrank-pp")), table) as cache:
         query = f"SELECT centipawns FROM {table} WHERE engine = ? AND depth = ? AND position = ?"
@@ -64,8 +66,8 @@ def _searched(search: Search, keys: list[str], judge: Judge, engine: Engine, pro
         stage = stage.format(count=counted(len(missing), "position"), depth=judge.depth)
         stage += f" ({len(known):,} more are cached)"
         progress(stage, done := 0, len(missing))
-        batches = list(_batches(missing, max(200 >> extra_depth, 1), engine.workers.jobs))
-        for index, results in engine.workers.completed(work, batches):
+        batches = list(_batches(missing, max(200 >> extra_depth, 1), engine.jobs))
+        for index, results in workers.completed(work, batches):
             found = dict(zip(batches[index], results, strict=True))
             rows = [(judge.engine, judge.depth, key, json.dumps(result)) for key, result in found.items()]
             with cache:

@@ -14,7 +14,6 @@ from foosrank_pp.chess.judge import Engine, Judge
 from foosrank_pp.chess.moves import MoveLikelihood, Moves
 from foosrank_pp.cli import options, output
 from foosrank_pp.support.errors import InputError
-from foosrank_pp.support.execution import Workers
 from foosrank_pp.support.files import TABLE_SUFFIXES
 
 
@@ -99,10 +98,10 @@ class SourceOptions:
 
     def engine(self, pool: PoolConstants | None = None) -> Engine:
         """Where all is still to be analysed, it goes by default to the depth of the `pool`'s constants."""
-        depth, workers = self.depth, Workers(**options.workers(self.jobs, self.scheduler))
+        depth = self.depth
         if pool and all(file.suffix.lower() not in {".parquet", *TABLE_SUFFIXES} for file in self.sources):
             depth = depth or pool.judge.depth
-        return Engine(depth, self.uci, self.cache, self.timeout, workers)
+        return Engine(depth, self.uci, self.cache, self.timeout, **options.workers(self.jobs, self.scheduler))
 
     def judge(self, pool: PoolConstants | None = None) -> Judge:
         from foosrank_pp.chess.sources import judge_of, open_source

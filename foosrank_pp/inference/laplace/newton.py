@@ -68,7 +68,8 @@ class Smoother:
         return self.transposed @ (expansion.curvature @ self.matrix) + self.precision
 
     def assembled(self, at: Approximation) -> Approximation:
-        """Where games join few unknowns, one product with the Hessian is quicker than one with each factor."""
+        """Where games join few unknowns, one product with the Hessian is quicker than one with each
+        factor."""
         pairs = np.sum(np.diff(self.matrix[:, : self.unknowns.nodes].indptr) ** 2)
         return replace(at, hessian=self.hessian(at.expansion)) if pairs <= 4 * self.matrix.nnz else at
 

@@ -197,8 +197,12 @@ def _learn(log: Log, specification: Specification, joint: bool) -> Estimate:
     guess = specification.outcome.first_guess(log) if isinstance(log, Games) else {}
     if len(learner.log) > 1.5 * _FIRST_LOOK and not (by_laplace or specification.is_static):
         # The terms that so many games speak against are not worth weighing on all the rest.
-        early = _Learner(learner.log.select(np.arange(_FIRST_LOOK)), False).estimate(specification, guess, False)
-        specification = specification.without(_unsupported(early, dict.fromkeys(specification.optional, -_DOUBT)))
+        early = _Learner(learner.log.select(np.arange(_FIRST_LOOK)), False).estimate(
+            specification, guess, False
+        )
+        specification = specification.without(
+            _unsupported(early, dict.fromkeys(specification.optional, -_DOUBT))
+        )
         guess = early.values
     best = _selected(learner, learner.estimate(specification, guess, False), joint)
     # Sides that turn out to be alike should leave no trace, even in where the search stops.
