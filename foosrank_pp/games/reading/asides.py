@@ -33,14 +33,15 @@ def drop_asides(sheet: Sheet) -> None:
     layout, named = sheet.layout, sheet.layout.names or sheet.layout["place_of"]
     outcomes = layout.of(*OUTCOME_ROLES, "place", "points", "time")
     aside = sheet.blank([*named, *outcomes])
-
-    incomplete = sheet.marked(layout.used, "")
-    part = sheet.take(incomplete)
-    filled = sum((~column.blank).astype(int) for column in part.columns)
-    # A lone cell is a remark, except among placings, where it may be a player who did not finish.
-    lone = (filled == 1) & (bool(layout.sides and outcomes) | part.columns[0].matches("#.*"))
-    total = part.marked(part.columns, _TOTAL) & part.blank((part.columns[c.position] for c in named), _TOTAL)
-    aside[incomplete] |= lone | total | part.columns[0].matches(r"(#|//)\s.*")
+    if (incomplete := np.any([column.blank for column in layout.used], axis=0)).any():
+        part = sheet.take(np.asarray(incomplete))
+        filled, first = sum((~column.blank).astype(int) for column in part.columns), part.columns[0]
+        # A lone cell is a remark, except among placings, where it may be a player who did not finish.
+        lone = (filled == 1) & (bool(layout.sides and outcomes) | first.matches("#.*"))
+        nameless = part.blank((part.columns[column.position] for column in named), also=_TOTAL)
+        aside[incomplete] |= (
+            lone | first.matches(r"(#|//)\s.*") | (nameless & part.marked(part.columns, _TOTAL))
+        )
     if sheet.headers:
         aside |= np.all([column.equals(column.header) for column in layout.used], axis=0)
     _pass_over(sheet, aside, "row", " without a game, such as a total")

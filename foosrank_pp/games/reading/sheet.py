@@ -99,7 +99,9 @@ class Sheet(Table):
         self, lines: Integers, reason: Reason, column: str = "", selective: bool = False, remedy: str = ""
     ) -> None:
         """Mark these lines as bad."""
-        self.bad_lines = np.union1d(self.bad_lines, lines) if len(lines) else self.bad_lines
+        if len(lines) == 0:
+            return
+        self.bad_lines = np.union1d(self.bad_lines, lines)
         if len(open_ := np.flatnonzero(~np.isin(lines, self.excused))):
             place = column and f", column {column}"
             first = [(int(lines[at]), _told(reason, at)) for at in open_[:_EXAMPLES]]

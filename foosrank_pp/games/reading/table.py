@@ -232,8 +232,11 @@ class Table:
 
     def blank(self, columns: Iterable[Column], also: str = "") -> Flags:
         """The rows in which all of these columns are empty, or have the form `also`."""
-        blanks = (column.matches(f"|{also}") if also else column.blank for column in columns)
-        return reduce(np.logical_and, blanks, np.ones(len(self), bool))
+        blank = np.ones(len(self), bool)
+        for column in columns:
+            if blank.any():
+                blank &= column.matches(f"|{also}") if also else column.blank
+        return blank
 
     def set_headers(self, headers: Sequence[str] | None) -> None:
         """Tell each column its header, its position and what they mean."""
