@@ -20,6 +20,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     # The threads of BLAS would spin for a tenth of a second each as it loads, waiting for work.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
+    # People set this to debug their own loops. Ours cannot run uncompiled.
+    os.environ.pop("NUMBA_DISABLE_JIT", None)
     with exit_on_interrupt():
         # Every worker process imports this module again, and needs none of the commands.
         from foosrank_pp.cli.app import run

@@ -35,25 +35,20 @@ def _by_steps(slope: Floats, previous: Integers, kept: Floats) -> Floats:
 
 
 def gradient(unknowns: Unknowns, variables: Values) -> Gradient:
-    specification, predictors, previous = (
-        unknowns.design.specification,
-        unknowns.predictors,
-        unknowns.previous,
-    )
-    values, point = (
-        {name: variables[name] for name in (*specification.learned, *specification.vectors)}
-        | specification.fixed,
-        np.empty(unknowns.size),
-    )
+    specification = unknowns.design.specification
+    predictors = unknowns.predictors
+    previous = unknowns.previous
+    values = {
+        name: variables[name] for name in (*specification.learned, *specification.vectors)
+    } | specification.fixed
+    point = np.empty(unknowns.size)
     for chain, index in zip(unknowns.design.chains, unknowns.index, strict=True):
         point[index] = variables[chain.term.variable]
         if index is not unknowns.index[0] and chain.term.predictor == "skill":
             point[unknowns.index[0]] -= point[index]
     point[unknowns.index[0]] -= NEWCOMER_RATING + predictors.trend(values)
-    rows, (kept, variance) = (
-        unknowns.matrix @ point + predictors.offsets(values),
-        unknowns.transitions(values),
-    )
+    rows = unknowns.matrix @ point + predictors.offsets(values)
+    kept, variance = unknowns.transitions(values)
     logs, slope = unknowns.likelihood.slope(rows, values)
     step, from_games = point - kept * point[previous], unknowns.transposed @ slope
     pull, by_step = step / variance, _by_steps(from_games, previous, kept)

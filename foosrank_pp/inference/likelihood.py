@@ -177,10 +177,8 @@ class Likelihood:
                 # crowd, those far apart in the order hardly feel each other, and move together, up and down.
                 reach, entrant = min(len(order), 3), np.arange(len(order))
                 turn, move = np.divmod(entrant, len(order) if len(order) < SMALLEST_CROWD else _CROWD_MOVES)
-                moves, shift = (
-                    np.zeros((move.max() + 1, len(order))),
-                    np.sqrt(reach) * blur[order] * (-1) ** turn,
-                )
+                moves = np.zeros((move.max() + 1, len(order)))
+                shift = np.sqrt(reach) * blur[order] * (-1) ** turn
                 moves[move, entrant] = shift
                 heights, slopes = plackett_luce.each(
                     scale * (rows[order] + np.vstack([moves, -moves])), groups

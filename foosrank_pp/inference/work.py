@@ -78,8 +78,7 @@ def _cluster_note(log: Log, asked: Specification, estimate: Estimate) -> list[st
     ratio = np.median(np.sqrt(alone[alone > 0] / together[alone > 0]))
     return [
         f"Ratings and intervals are for a new {column}. Games that share one are alike, so intervals are "
-        f"about "
-        f"{ratio:.1f} times as wide as if each stood alone (`cluster=False` takes them so)."
+        f"about {ratio:.1f} times as wide as if each stood alone (`cluster=False` takes them so)."
     ]
 
 

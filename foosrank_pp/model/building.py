@@ -81,10 +81,8 @@ def _unless_exempt(term: Term, nodes: Nodes, usual: Symbolic, otherwise: float) 
 def _latent(latent: Chain, nodes: Nodes, mean: Symbolic, parameters: Values, centred: bool) -> Symbolic:
     term, keys, zeros = latent.term, latent.term.key_dim, pt.zeros_like(nodes.is_first)
     kept, variance = (part + zeros for part in term.declare(nodes, parameters))
-    previous, variance = (
-        nodes.data("previous_node", latent.timeline.previous),
-        _unless_exempt(term, nodes, variance, FIXED_SD**2),
-    )
+    previous = nodes.data("previous_node", latent.timeline.previous)
+    variance = _unless_exempt(term, nodes, variance, FIXED_SD**2)
     values = chain(term.variable, nodes.dim, mean + zeros, previous, kept, variance, centred)
     if not term.transient:
         if keys != "player":

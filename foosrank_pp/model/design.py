@@ -73,21 +73,17 @@ def loadings(log: Log, term: Latent) -> Loadings:
         # A column of the whole game belongs to side A, as a ground does.
         counts = (np.arange(len(level)) % 2 == 0) | (term.column in log.side_columns)
         side = np.flatnonzero((level >= 0) & counts)
-        labels, key, share, owners = (
-            [(name,) for name in levels],
-            level[side],
-            np.ones(len(side)),
-            np.full(len(levels), -1),
-        )
+        labels = [(name,) for name in levels]
+        key = level[side]
+        share = np.ones(len(side))
+        owners = np.full(len(levels), -1)
     else:
         assert isinstance(log, Games)
         share = log.at_home if term.keys == "home" else np.ones(len(log))
-        labels, key, side, owners = (
-            [(term.keys,)],
-            np.zeros(len(log), np.int64),
-            2 * np.arange(len(log)),
-            np.array([-1]),
-        )
+        labels = [(term.keys,)]
+        key = np.zeros(len(log), np.int64)
+        side = 2 * np.arange(len(log))
+        owners = np.array([-1])
     weight = share if term.predictor == "total" else share * sign_of_side(log, side)
     return Loadings(tuple(labels), key, side, weight, owners)
 

@@ -45,8 +45,7 @@ def with_counts[Kind: Log](log: Kind, column: str) -> Kind:
     if len(wrong := np.flatnonzero(~(counts >= 0) | (counts % 1 != 0) | (counts > 1e12))):
         raise InputError(
             f"{name!r} must give a whole number of games, zero or more, but does not at "
-            f"{log.locate(wrong[:5])}. "
-            "For a fractional one, use `weight`."
+            f"{log.locate(wrong[:5])}. For a fractional one, use `weight`."
         )
     return replace(log, counts=counts.astype(np.int64) * (1 if log.counts is None else log.counts)).select(
         counts > 0
@@ -60,9 +59,8 @@ def _refuse_leaks(model: Settings, log: Log) -> None:
         if (column := find(log, name, listed)) and (share := _tells_winners(log, *column[:2])) >= _LEAKING:
             raise InputError(
                 f"{name} all but gives away the result: it tells winners from losers {share:.0%} of the "
-                f"time. "
-                "If it is known only after the game, use it as a `margin` instead. If it is known before, "
-                "read the log with `accept=['leaks']`."
+                "time. If it is known only after the game, use it as a `margin` instead. If it is known "
+                "before, read the log with `accept=['leaks']`."
             )
 
 
@@ -189,8 +187,7 @@ def check_columns(design: Design, notes: list[str]) -> None:
         unfit |= (given >= scores.max(axis=0)) & (given > 0)
     if len(wrong := np.flatnonzero(unfit.any(axis=0))):
         raise InputError(
-            f"The head start at {log.locate(wrong[:5])} does not fit the score. Give the whole "
-            "goals that a "
+            f"The head start at {log.locate(wrong[:5])} does not fit the score. Give the whole goals that a "
             "side was given, and include them in its score."
         )
 

@@ -81,9 +81,8 @@ def evaluate(terms: Sequence[OwnTerm], log: Log, fixtures: Log | None, draws: Ma
             or tuple(variable.shape.eval(mode=Mode("py", None))) != draws[variable.name].shape[1:]
         ):
             raise InputError(
-                f"Your term now declares {variable.name!r}, which was not fitted in that shape. "
-                "Give the term "
-                "that was fitted, and fixtures with no values that are new to it."
+                f"Your term now declares {variable.name!r}, which was not fitted in that shape. Give the "
+                "term that was fitted, and fixtures with no values that are new to it."
             )
     inputs = [variable.type() for variable in variables]
     wanted = graph_replace(

@@ -109,10 +109,8 @@ class _Planner:
 
     def plan(self) -> Plan:
         tried, engines = self._try_cluster(), OPENING_PAIR in self.log.game_columns
-        model, (log, headers) = (
-            self.model,
-            inputs.used_part(self.model, self.row.outcome, self.log, self.notes),
-        )
+        model = self.model
+        log, headers = inputs.used_part(self.model, self.row.outcome, self.log, self.notes)
         self.log, (first, last) = log, period_start(log.days[[0, -1]], model.period or "day")
         self._decide_drift(first < last)
         walk, start = inputs.starting_terms(model.start, log, self.parameters, self.notes, self.warnings)
@@ -237,9 +235,8 @@ class _Planner:
         if not slots.first_slot_matters(games):
             if games.result.min() < 0 < games.result.max() and slots.looks_sorted(games):
                 self.notes.append(
-                    "One side nearly always wins, which is taken for a habit of listing the winner there. "
-                    "If it "
-                    "is a real advantage, give `side_effect=True`."
+                    "One side nearly always wins, which is taken for a habit of listing the winner there. If "
+                    "it is a real advantage, give `side_effect=True`."
                 )
             return False
         if leaks := self.row.outcome.observes in ("score", "margin") and slots.order_follows_result(games):
@@ -291,10 +288,8 @@ class _Planner:
         return [_on(term, facts) for term in terms[1:] if term.parameters[0].name in self.parameters]
 
     def _from_columns(self, spans_time: bool) -> list[Term]:
-        names, terms = (
-            {term.name for term in (*self.model.listed("own_terms"), *self.model.listed("terms"))},
-            [],
-        )
+        names = {term.name for term in (*self.model.listed("own_terms"), *self.model.listed("terms"))}
+        terms = []
         for setting, header in dict.fromkeys(
             (s, split_name(given)[0]) for s, given in self.model.named_columns()
         ):
@@ -336,8 +331,7 @@ class _Planner:
             ):
                 raise InputError(
                     f"`priors` names {name!r}, which this model does not "
-                    f"have.{near_matches(str(name), parameters)} "
-                    f"Its parameters are: {', '.join(parameters)}."
+                    f"have.{near_matches(str(name), parameters)} Its parameters are: {', '.join(parameters)}."
                 )
             for one in meant:
                 about = specification.about[one]

@@ -40,12 +40,12 @@ def _prior(saved: Any) -> Any:
 
 
 def _term(saved: Mapping[str, Any], span: tuple[int, int]) -> Term:
-    kind, chain = (
+    kind = (
         _BY_KIND[saved["kind"]]
         if saved.get("column") or saved["name"] == "pairs"
-        else _BY_NAME[saved["name"]],
-        saved.get("chain", {}),
+        else _BY_NAME[saved["name"]]
     )
+    chain = saved.get("chain", {})
     known = {
         **saved,
         **{

@@ -18,6 +18,7 @@ import scipy
 from numba.core import serialize
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
+from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.jit import OPTIONS
 
 _TOOLS = [library.__version__ for library in (llvmlite, numba, np, scipy)], OPTIONS
@@ -97,6 +98,10 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
 
 def with_disk_cache(compiled: Any) -> Any:
+    if numba.config.DISABLE_JIT:
+        raise InputError(
+            "NUMBA_DISABLE_JIT is set, but foosrank's loops run only compiled. Unset it, and start again."
+        )
     # Numba raises RuntimeError where it can write to no folder.
     with suppress(RuntimeError, OSError):
         compiled._cache = _ForgivingCache(getattr(compiled, "py_func", None) or compiled._pyfunc)

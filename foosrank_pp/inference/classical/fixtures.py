@@ -38,10 +38,8 @@ def days_idle(log: Log, period: Period) -> Floats:
     start, players = period_start(log.days, period), len(log.players)
     whose = np.append(log.members, np.arange(players)).astype(np.min_scalar_type(players))
     order = np.argsort(whose, kind="stable")
-    days, idle = (
-        np.append(start[log.game_of_member], np.full(players, start[-1]))[order],
-        np.zeros(len(order)),
-    )
+    days = np.append(start[log.game_of_member], np.full(players, start[-1]))[order]
+    idle = np.zeros(len(order))
     idle[order[1:]] = np.diff(days) * (order[:-1] < len(log.members))
     return idle
 

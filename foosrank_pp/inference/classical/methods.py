@@ -100,11 +100,9 @@ class Classical:
     ) -> tuple[Trace, Floats, list[str]]:
         """The trace, each player's final drift, and warnings. No deviation grows past a newcomer's."""
         games, tuning, trace = self.log, self.tuning, Trace.empty(self.log)
-        by_game, waited, days = (
-            tuning.game_by_game or games.times is None,
-            days_idle(games, period),
-            _PERIOD_DAYS[period],
-        )
+        by_game = tuning.game_by_game or games.times is None
+        waited = days_idle(games, period)
+        days = _PERIOD_DAYS[period]
         periods = np.arange(len(games) + 1) if by_game else run_starts(period_start(games.days, period))
         volatility = np.full(len(games.players), GLICKO_DRIFT if drift is None else float(drift))
         constants = Constants(float(self.prior_sd) ** 2)

@@ -88,10 +88,8 @@ def _variables(smoother: Smoother, columns: Floats, ends: Integers | None) -> di
     found = {name: np.full(count, smoother.values[name]) for name in unknowns.design.specification.learned}
     for name, shifts in zip(unknowns.effects, columns[len(columns) - len(unknowns.effects) :], strict=True):
         found[name] = found[name] + shifts
-    values, line = (
-        smoother.values | {name: found[name][:, None] for name in unknowns.effects},
-        unknowns.design.skill,
-    )
+    values = smoother.values | {name: found[name][:, None] for name in unknowns.effects}
+    line = unknowns.design.skill
     nodes = np.arange(len(line)) if ends is None else line.current
     trends = [(term, [column[nodes] for column in own]) for term, own in unknowns.predictors.trends]
     skill = NEWCOMER_RATING + weighted_sum(trends, values, len(nodes))

@@ -150,9 +150,8 @@ def choose(model: Model, log: Log) -> Plan:
         except InputError:
             continue
         note = (
-            f"Using the {best.rival} model: {usual_model(model, games)[1]}, but it forecast these "
-            "games better than "
-            f"{usual.model} did (log loss {best.loss - best.size:.3f} against {best.loss:.3f})."
+            f"Using the {best.rival} model: {usual_model(model, games)[1]}, but it forecast these games "
+            f"better than {usual.model} did (log loss {best.loss - best.size:.3f} against {best.loss:.3f})."
         )
         return replace(better, notes=(note, *better.notes))
     return _warned(plan, of_results)

@@ -125,10 +125,8 @@ class LaplaceEvidence:
     """Linear effects are integrated out with the skills, so only the other parameters are searched."""
 
     def __init__(self, log: Log, specification: Specification) -> None:
-        self.specification, self.unknowns = (
-            specification,
-            Unknowns(Design(log, specification), specification.linear),
-        )
+        self.specification = specification
+        self.unknowns = Unknowns(Design(log, specification), specification.linear)
         self._searched = ~np.isin(list(specification.learned), specification.linear)
         self._units = specification.units[self._searched]
         self._start: Floats = np.zeros(self.unknowns.size)

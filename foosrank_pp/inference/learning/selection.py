@@ -54,10 +54,8 @@ class _Learner:
         """The log loss of day-ahead forecasts of the latest results."""
         assert isinstance(self.log, Games)
         filter_, latest = Filter.of(self.log, estimate.specification), slice(-_JUDGED, None)
-        trace, results = (
-            filter_.run(estimate.values, joint=estimate.joint, exact=False).trace,
-            self.log.result[latest],
-        )
+        trace = filter_.run(estimate.values, joint=estimate.joint, exact=False).trace
+        results = self.log.result[latest]
         chances = filter_.chances(trace, estimate.values, latest)
         return float(-np.log(chances[1 - results, np.arange(len(results))] + 1e-12).sum())
 
@@ -151,10 +149,8 @@ def _with_fitted_vectors(log: Log, estimate: Estimate) -> Specification:
         rows, terms = smoother.matrix @ smoother.mean()[0].centre + smoother.offset, list(specification.terms)
         for number, term in enumerate(terms):
             if isinstance(term, Sharpness) and term.vectors:
-                others, scaled = (
-                    replace(specification, terms=(*terms[:number], *terms[number + 1 :])),
-                    rows.copy(),
-                )
+                others = replace(specification, terms=(*terms[:number], *terms[number + 1 :]))
+                scaled = rows.copy()
                 scaled[: len(log)] *= term.factor(log, values)
                 found = Likelihood(Design(log, others)).expand(scaled, values)
                 terms[number] = term.refitted(

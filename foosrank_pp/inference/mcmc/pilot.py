@@ -39,11 +39,9 @@ class Pilot:
     def of(cls, log: Log, estimate: Estimate) -> Self:
         smoother = Smoother(Unknowns(Design(log, estimate.specification)), estimate.values)
         unknowns, mode = smoother.unknowns, smoother.mode()
-        chains, matrices, curvature = (
-            unknowns.design.chains,
-            unknowns.predictors.matrices,
-            mode.expansion.curvature,
-        )
+        chains = unknowns.design.chains
+        matrices = unknowns.predictors.matrices
+        curvature = mode.expansion.curvature
         centres = [mode.centre[index] for index in unknowns.index]
         slopes = [matrix.T @ mode.expansion.slope for matrix in matrices]
         # How sharply the games alone pin each node, with every other held still.

@@ -138,10 +138,8 @@ def run_fields(
         if cells:
             own[cells[0]] = covariance[cells[1]]
         averaging = (schedule.load_rows[loads] == order[:, None]) * (factor[order[0]] * layout.weight[loads])
-        gain, strengths = (
-            averaging @ covariance[loaded],
-            averaging @ mean[involved[loaded]] + factor[order] * offsets[order],
-        )
+        gain = averaging @ covariance[loaded]
+        strengths = averaging @ mean[involved[loaded]] + factor[order] * offsets[order]
         return involved, cells, covariance, gain, strengths, gain[:, loaded] @ averaging.T
 
     def take_as_crowd(event: int) -> bool:

@@ -95,10 +95,8 @@ class Filter:
         schedule, size = self.schedule, len(self.schedule.layout.block)
         mean, own = np.zeros(size), np.zeros(schedule.layout.cell_starts[-1])
         shared = np.zeros((size, size)) if joint and size <= _LARGEST_POOL else None
-        (kept, variance), rows = (
-            self._steps(values),
-            (self.predictors.offsets(values), self.likelihood.factor(values)),
-        )
+        kept, variance = self._steps(values)
+        rows = (self.predictors.offsets(values), self.likelihood.factor(values))
         with single_threaded():
             run_fields(
                 schedule,
@@ -149,11 +147,9 @@ class Filter:
 
     def run(self, values: Values, *, joint: bool, exact: bool = True) -> Filtered:
         """One pass, to the log's last period. `joint` keeps as much covariance as is affordable."""
-        schedule, layout, found = (
-            self.schedule,
-            self.schedule.layout,
-            self._as_last_played(values, joint, exact),
-        )
+        schedule = self.schedule
+        layout = self.schedule.layout
+        found = self._as_last_played(values, joint, exact)
         kept, added = (
             np.append(part, none)[layout.closing_node]
             for part, none in zip(self._steps(values), (1, 0), strict=True)

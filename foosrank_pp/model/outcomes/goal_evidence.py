@@ -55,14 +55,10 @@ def _at_point(a: float, b: float, x: float, y: float, dispersion: float, ties: f
     (value, slope_a, bend_a), (more, slope_b, bend_b) = _count(a, x, dispersion), _count(b, y, dispersion)
     moved = _moved_here(a, b, x, y, dispersion, ties)
     if moved:
-        up_a, down_a = (
-            _moved_here(a + _NUDGE, b, x, y, dispersion, ties),
-            _moved_here(a - _NUDGE, b, x, y, dispersion, ties),
-        )
-        up_b, down_b = (
-            _moved_here(a, b + _NUDGE, x, y, dispersion, ties),
-            _moved_here(a, b - _NUDGE, x, y, dispersion, ties),
-        )
+        up_a = _moved_here(a + _NUDGE, b, x, y, dispersion, ties)
+        down_a = _moved_here(a - _NUDGE, b, x, y, dispersion, ties)
+        up_b = _moved_here(a, b + _NUDGE, x, y, dispersion, ties)
+        down_b = _moved_here(a, b - _NUDGE, x, y, dispersion, ties)
         slope_a += (up_a - down_a) / (2 * _NUDGE)
         slope_b += (up_b - down_b) / (2 * _NUDGE)
         # Newton's method needs a curvature that is positive, more than one that is exact.
@@ -112,10 +108,8 @@ def evidence(
         _, slope_a, bend_a = _count(a + a_u * u + by_v * v, x, dispersion)
         _, slope_b, bend_b = _count(b + b_u * u + by_v * v, y, dispersion)
         pull_u, pull_v = power * (a_u * slope_a + b_u * slope_b) - u, power * by_v * (slope_a + slope_b) - v
-        uu, vv = (
-            1 + power * (a_u * a_u * bend_a + b_u * b_u * bend_b),
-            1 + power * by_v * by_v * (bend_a + bend_b),
-        )
+        uu = 1 + power * (a_u * a_u * bend_a + b_u * b_u * bend_b)
+        vv = 1 + power * by_v * by_v * (bend_a + bend_b)
         uv = power * by_v * (a_u * bend_a + b_u * bend_b)
         determinant = uu * vv - uv * uv
         move_u, move_v = (vv * pull_u - uv * pull_v) / determinant, (uu * pull_v - uv * pull_u) / determinant
@@ -140,11 +134,9 @@ def evidence(
             peak = height if math.isnan(peak) else peak
             weight = _WEIGHTS[i] * _WEIGHTS[j] * math.exp(height - peak)
             mass, sum_u, sum_v = mass + weight, sum_u + weight * du, sum_v + weight * dv
-            sum_uu, sum_uv, sum_vv = (
-                sum_uu + weight * du * du,
-                sum_uv + weight * du * dv,
-                sum_vv + weight * dv * dv,
-            )
+            sum_uu = sum_uu + weight * du * du
+            sum_uv = sum_uv + weight * du * dv
+            sum_vv = sum_vv + weight * dv * dv
     du, dv, value = sum_u / mass, sum_v / mass, peak + math.log(mass * wide_u * wide_v)
     # What the game took from the variances of u and v, carried back to the difference and the total.
     uu, uv, vv = 1 - sum_uu / mass + du * du, du * dv - sum_uv / mass, 1 - sum_vv / mass + dv * dv

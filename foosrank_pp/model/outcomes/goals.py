@@ -148,10 +148,8 @@ class Goals(Outcome):
             levelled = (np.abs(x - y) == 1) & (chance < given["draw_excess"] / (1 + given["draw_excess"]))
             x, y = (np.where(levelled, np.minimum(x, y) + (coin < 0.5), goals) for goals in (x, y))
         if "ties_standing" in given:
-            settled, to_a = (
-                (x == y) & (chance < 1 / (1 + given["ties_standing"])),
-                coin < rates[0] / rates.sum(axis=0),
-            )
+            settled = (x == y) & (chance < 1 / (1 + given["ties_standing"]))
+            to_a = coin < rates[0] / rates.sum(axis=0)
             x, y = x + (settled & to_a), y + (settled & ~to_a)
         return x + given["given_to_a"], y + given["given_to_b"]
 

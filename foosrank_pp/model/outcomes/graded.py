@@ -96,8 +96,7 @@ class Graded(Outcome):
         ):
             raise InputError(
                 f"The grade at {games.locate(wrong[:5])} must be a whole number up to 10: above 0 where A "
-                f"won, "
-                "0 for a tie, and below 0 where B won."
+                "won, 0 for a tie, and below 0 where B won."
             )
         return replace(super().on(games, stated, notes), top=max(int(np.abs(grades).max()), 1))
 
@@ -119,11 +118,9 @@ class Graded(Outcome):
         )
 
     def logp(self, grade: Symbolic, given: Values) -> Symbolic:
-        half, (tie, *cuts), size = (
-            given["difference"] * (np.log(10) / ELO_POINTS / 2),
-            self._cuts(given),
-            pt.abs(grade),
-        )
+        half = given["difference"] * (np.log(10) / ELO_POINTS / 2)
+        tie, *cuts = self._cuts(given)
+        size = pt.abs(grade)
         near = pt.clip(half, -100, 100)
         lead = pt.where(grade < 0, -1, 1) * (2 * half - near + pt.arcsinh(pt.cosh(tie) * pt.sinh(near)))
         edges = [-tie, tie, *cuts, _NO_CUT]
@@ -133,10 +130,8 @@ class Graded(Outcome):
         return pt.log(-pt.expm1(low - high)) - pt.softplus(low - lead) - pt.softplus(lead - high)
 
     def draw(self, rng: np.random.Generator, given: Values) -> Integers:
-        half, cuts = (
-            np.clip(given["difference"] * (np.log(10) / ELO_POINTS / 2), -100, 100),
-            self._cuts(given),
-        )
+        half = np.clip(given["difference"] * (np.log(10) / ELO_POINTS / 2), -100, 100)
+        cuts = self._cuts(given)
         felt = rng.logistic(half + np.arcsinh(np.cosh(cuts[0]) * np.sinh(half)))
         return np.asarray(np.sign(felt) * sum(np.abs(felt) > cut for cut in cuts), np.int64)
 

@@ -80,10 +80,8 @@ class Logistic(davidson.Davidson):
     def draw(self, rng: np.random.Generator, given: Values) -> Integers:
         p, weight = expit(given["difference"] * (np.log(10) / ELO_POINTS)), given.get("draw_weight", 0.0)
         root = np.sqrt((weight * (2 * p - 1)) ** 2 + 16 * p * (1 - p))
-        drawn, shortfall = (
-            4 * p * (1 - p) * weight / np.maximum(weight + root, 1e-300),
-            p - rng.random(np.shape(p)),
-        )
+        drawn = 4 * p * (1 - p) * weight / np.maximum(weight + root, 1e-300)
+        shortfall = p - rng.random(np.shape(p))
         return np.where(np.abs(shortfall) < drawn / 2, 0, np.sign(shortfall)).astype(np.int64)
 
     def results(self, difference: Floats, values: Values, ending: Ending) -> Floats:

@@ -71,11 +71,9 @@ class FinishingOrder(Logistic):
     def logp(self, place: Symbolic, given: Values) -> Symbolic:
         """Each entrant's chance of their place given those ahead; a tie's is split evenly among its
         members."""
-        count, log_strength, event = (
-            place.shape[0],
-            _log_strength(given["difference"]),
-            given["entrant_event"],
-        )
+        count = place.shape[0]
+        log_strength = _log_strength(given["difference"])
+        event = given["entrant_event"]
         rank = event.astype("int64") * (count + 1) - place
         order = pt.argsort(rank)
         opens_event, opens_group = _changes(event[order]), _changes(rank[order])

@@ -118,10 +118,8 @@ class Race(Outcome):
     evidence_source = staticmethod(_evidence)
 
     def on(self, games: Games, stated: Stated, notes: list[str]) -> Self:
-        bound, rules = (
-            super().on(games, stated, notes),
-            read_rules(games, stated.target, stated.win_by_two, stated.cap),
-        )
+        bound = super().on(games, stated, notes)
+        rules = read_rules(games, stated.target, stated.win_by_two, stated.cap)
         if len(unfinished := np.flatnonzero(rules.target_of(games.score_a, games.score_b) == UNFINISHED)):
             notes.append(
                 f"Kept as unfinished, since the score fits no rule ({rules}): {games.locate(unfinished)}. "
@@ -210,10 +208,8 @@ class Race(Outcome):
         reachable = (x >= start[0]) & (y >= start[1])
         x, y = x[reachable], y[reachable]
         to_a, to_b = (log_expit(sign * difference[:, None] * _rate(values)) for sign in (1, -1))
-        weights, paths = (
-            softmax(scored_a * to_a + scored_b * to_b)[:, 0],
-            log_paths(x, y, target, ending.win_by_two, start),
-        )
+        weights = softmax(scored_a * to_a + scored_b * to_b)[:, 0]
+        paths = log_paths(x, y, target, ending.win_by_two, start)
         chances = [
             weights @ np.exp(paths[some] + (x[some] - start[0]) * to_a + (y[some] - start[1]) * to_b)
             for some in np.array_split(np.arange(len(x)), 1 + len(x) // _SCORES_AT_ONCE)

@@ -158,8 +158,7 @@ class Effect(Term):
         if not np.allclose(later, whole[:, -later.shape[1] :]):
             return (
                 "depends on other rows, as a column's mean does, so a forecast would not get the same "
-                "values. "
-                "Use a constant, or work the column out beforehand"
+                "values. Use a constant, or work the column out beforehand"
             )
         if self.has_twin and not np.allclose(self.columns(log), whole):
             return "has `columns` that disagree with its `declare`"
@@ -208,8 +207,7 @@ class Latent(Term):
         if (kept[..., steps.is_first] != 0).any() or not (variance >= 0).all():
             raise InputError(
                 f"Your dynamics {self.name!r} must keep nothing at a first node, as in kept * (1 - "
-                f"nodes.is_first), "
-                "and add no negative variance."
+                "nodes.is_first), and add no negative variance."
             )
         return kept, variance
 
@@ -307,10 +305,8 @@ class Measurement(Term):
         """
         observed, step = self.observed(games), 20.0
         measured = np.isfinite(observed)
-        filled, known = (
-            np.where(measured, observed, observed[measured.argmax()]),
-            self.own_values(values) | self.conditions(games),
-        )
+        filled = np.where(measured, observed, observed[measured.argmax()])
+        known = self.own_values(values) | self.conditions(games)
         centre = np.zeros(len(games))
         for _ in range(8):
             ((below, here, above),) = self.evaluated(
