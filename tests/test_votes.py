@@ -72,7 +72,7 @@ def test_instant_ratings_keep_the_covariance_among_models_across_prompts():
     fit = fr.fit(ROOT / "data/simulated_votes.csv", engine="laplace", seed=1)
     ours, theirs = (found.leaderboard().set_index("player")["relative_sd"] for found in (ratings, fit))
     assert ours[SIX].tolist() == pytest.approx(theirs[SIX].tolist(), rel=0.1)
-    assert "too many" not in " ".join(ratings.notes)
+    assert "pool is large" not in " ".join(ratings.notes)
 
 
 def test_grades_tell_more_than_who_won(fitted):

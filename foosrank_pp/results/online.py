@@ -85,7 +85,9 @@ def _by_filter(method: str | None, plan: Plan, notes: list[str]) -> tuple[Filter
         return smoothed(Filter.of(log, specification), values), values
     filtered = Filter.of(games, specification).run(values, joint=joint)
     if joint and len(filtered.tracked) < len(log.players):
-        notes.append("The players are too many for all the covariance between them to be kept.")
+        notes.append(
+            "The pool is large, so covariance is kept only among the players who played most recently."
+        )
     return filtered, values
 
 

@@ -29,7 +29,7 @@ def _step_moments(smoother: Smoother, at: Approximation) -> tuple[Floats, Floats
     product = across - smoother.kept * before
     square = (own - smoother.kept * (across + product)) / smoother.variance
     signs = np.random.default_rng(0).choice([-1.0, 1.0], (smoother.size, _PROBES))
-    rest = smoother.solve(at, probes := steps.T @ signs, 0.005) - smoother.within_blocks(at, probes)
+    rest = smoother.solve(at, probes := steps.T @ signs, 0.001) - smoother.within_blocks(at, probes)
     step = steps @ at.centre
     return (
         step**2 + square + (signs * (steps @ rest)).mean(axis=1),

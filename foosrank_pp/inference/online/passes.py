@@ -25,8 +25,6 @@ from foosrank_pp.support.threads import single_threaded
 _LARGEST_POOL, _MOST_LASTING = 2000, 400
 # Multiplications spent on covariance in one pass: some seconds of work.
 _COVARIANCE_BUDGET = 4e10
-# A pool for a smaller share of the players than this forgets their covariance before it is of use.
-_USEFUL_SHARE = 0.25
 _NO_TANGENTS = np.zeros((0, 0))
 
 
@@ -60,8 +58,6 @@ class Filter:
     def _pool(self) -> int:
         schedule, layout, wanted = self.schedule, self.schedule.layout, self._wanted_pool
         affordable = min(wanted, _LARGEST_POOL, np.sqrt(_COVARIANCE_BUDGET / len(schedule.log)))
-        if affordable < _USEFUL_SHARE * wanted and layout.block.max() < len(schedule.log.players):
-            return 0
         return int(min(len(layout.block), max(affordable, schedule.most_at_once)))
 
     def _steps(self, values: Values) -> list[Floats]:
