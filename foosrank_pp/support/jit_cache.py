@@ -17,6 +17,9 @@ import numpy as np
 import scipy
 from numba.core import serialize
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
+from numba.cpython import hashing  # noqa: F401  It defines symbols that sets and dicts use.
+from numba.experimental import function_type  # noqa: F401  It lets a compiled function be an argument.
 
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.jit import OPTIONS
@@ -86,7 +89,9 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # Numba would first import all that it can compile. Cached code needs only its runtime's symbols.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:  # Unpickling damaged bytes can raise anything.
             with suppress(OSError):
                 self.flush()

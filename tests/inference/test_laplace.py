@@ -28,8 +28,10 @@ def test_deviations_have_the_inverse_hessian_as_covariance():
     smoother = Smoother(Unknowns(Design(log, estimate.specification), ["growth"]), estimate.values)
     mode = smoother.mode()
     root = np.linalg.cholesky(smoother.times_hessian(mode, np.eye(smoother.size)))
-    standard = root.T @ smoother.deviations(mode, 20_000, np.random.default_rng(0))
-    np.testing.assert_allclose(np.cov(standard), np.eye(smoother.size), atol=0.05)
+    assert (factorised := smoother.assembled(mode)).sparse_factor is not None
+    for at in (mode, factorised):
+        standard = root.T @ smoother.deviations(at, 20_000, np.random.default_rng(0))
+        np.testing.assert_allclose(np.cov(standard), np.eye(smoother.size), atol=0.05)
 
 
 @given(st.integers(0, 99), st.integers(3, 12))

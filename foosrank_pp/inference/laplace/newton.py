@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 from scipy.linalg import cho_solve, cholesky
+from scipy.sparse.linalg import SuperLU, splu
 
 from foosrank_pp.inference.laplace import skyline
 from foosrank_pp.inference.laplace.unknowns import Unknowns
@@ -22,6 +23,8 @@ _NEWTON_STEPS, _STALLED = 200, 2e-4
 # From this many unknowns, the last Newton step may be a three-hundredth of an sd in each.
 _LARGE = 20_000
 _MOST_ITERATIONS = 1000
+# Unknowns times the square of the keys, which bounds the work of a sparse factor of the whole Hessian.
+_MOST_SPARSE_WORK = 2e7
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,7 @@ class Approximation:
     """The lower factor of the whole Hessian, where that is dense."""
     hessian: sparse.csr_array | None = None
     """The whole Hessian, where it will be used often enough to repay assembling it."""
+    sparse_factor: SuperLU | None = None
 
 
 class Smoother:
@@ -69,7 +73,11 @@ class Smoother:
 
     def assembled(self, at: Approximation) -> Approximation:
         """Where games join few unknowns, one product with the Hessian is quicker than one with each
-        factor."""
+        factor. Among the few players of a club, its sparse factor is quicker still."""
+        if at.cholesky is None and self.size * len(self.unknowns.ends) ** 2 <= _MOST_SPARSE_WORK:
+            hessian = self.hessian(at.expansion).tocsc()
+            factor = splu(hessian, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+            return replace(at, sparse_factor=factor)
         pairs = np.sum(np.diff(self.matrix[:, : self.unknowns.nodes].indptr) ** 2)
         return replace(at, hessian=self.hessian(at.expansion)) if pairs <= 4 * self.matrix.nnz else at
 
@@ -107,6 +115,8 @@ class Smoother:
         """Preconditioned conjugate gradients on every column at once; `tolerance` is relative."""
         if at.cholesky is not None:
             return np.asarray(cho_solve((at.cholesky, True), columns, check_finite=False))
+        if at.sparse_factor is not None:
+            return np.asarray(at.sparse_factor.solve(columns))
         solution, residual = np.zeros_like(columns), columns.copy()
         direction = self.within_blocks(at, residual)
         size = np.einsum("ij,ij->j", residual, direction)
