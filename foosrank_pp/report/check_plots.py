@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 from scipy.special import bdtrik, ndtr
 
 from foosrank_pp.games.scale import INTERVAL
@@ -19,6 +18,7 @@ from foosrank_pp.results.leaderboard import TAILS
 from foosrank_pp.support.errors import InputError
 
 if TYPE_CHECKING:
+    import xarray as xr
     from matplotlib.figure import Figure
 
 _TRACES, _TRACE_POINTS = 3, 250
@@ -31,7 +31,7 @@ def plot_chains(fit: Fit) -> "Figure":
     return plot_slowest_chains(fit.idata, "rating", list(fit.specification.learned))
 
 
-def plot_slowest_chains(idata: xr.DataTree, name: str, others: Sequence[str]) -> "Figure":
+def plot_slowest_chains(idata: "xr.DataTree", name: str, others: Sequence[str]) -> "Figure":
     return as_figure(chains_chart(idata, name, others))
 
 
@@ -63,7 +63,7 @@ def plot_parameters(fit: Fit) -> "Figure":
     return as_figure(parameters_chart(fit))
 
 
-def chains_chart(idata: xr.DataTree, name: str, others: Sequence[str]) -> Chart:
+def chains_chart(idata: "xr.DataTree", name: str, others: Sequence[str]) -> Chart:
     """The chains that mixed most slowly, among those of the vector `name` and the scalars `others`."""
     from arviz_stats.base import array_stats
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import xarray as xr
 from markupsafe import Markup
 
 from foosrank_pp.report import check_plots
@@ -19,6 +18,7 @@ from foosrank_pp.results.checks.verdict import Check, passed
 from foosrank_pp.results.fit import Fit
 
 if TYPE_CHECKING:
+    import xarray as xr
     from matplotlib.figure import Figure
 
 _CHAINS = "Each colour is an independent run of the sampler. They should overlap, with no trend."
@@ -57,7 +57,7 @@ def rating_topics(fit: Fit, replays: Predictive) -> list[Topic]:
     return [_convergence(fit), _agreement(fit), _realism(replays), _settings(fit)]
 
 
-def sampled_topic(idata: xr.DataTree, checks: list[Check], chains: "Chart | Figure") -> Topic:
+def sampled_topic(idata: "xr.DataTree", checks: list[Check], chains: "Chart | Figure") -> Topic:
     sizes = idata["posterior"].sizes
     how = f"The figures come from MCMC: {sizes['chain']} × {sizes['draw']:,} random draws from the posterior."
     return Topic("convergence", _CONVERGENCE, how, checks, [Picture.of(chains, _CHAINS)])

@@ -5,10 +5,8 @@ from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
-import xarray as xr
 
 from foosrank_pp.inference.learning.choosing import choose
-from foosrank_pp.inference.mcmc.converging import run_mcmc
 from foosrank_pp.inference.mcmc.options import fresh_seed
 from foosrank_pp.inference.options import Fitting
 from foosrank_pp.inference.work import Work, arranged, count_unknowns, learn_settings
@@ -23,7 +21,7 @@ from foosrank_pp.results.checks.convergence import convergence_checks
 from foosrank_pp.results.checks.verdict import passed
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.results.sources import Source, as_log
-from foosrank_pp.results.storage import as_groups
+from foosrank_pp.results.storage import Group, Variable, as_groups
 from foosrank_pp.support import memory
 from foosrank_pp.support.errors import InputError
 from foosrank_pp.support.progress import Progress, silent
@@ -33,7 +31,18 @@ _LAPLACE_CELLS = 6_000_000
 _MOST_GAMES_TO_SAMPLE = 5000
 
 
-def _laplace(plan: Plan, work: Work) -> tuple[Specification, xr.DataTree, None, dict[str, Any]]:
+type _Drawn = tuple[Specification, dict[str, Group], Any, dict[str, Any]]
+"""With the sampler's diagnostics and settings."""
+
+
+def _mcmc(plan: Plan, work: Work) -> _Drawn:
+    from foosrank_pp.inference.mcmc.converging import run_mcmc
+
+    specification, tree, diagnostics, settings = run_mcmc(plan, work)
+    return specification, as_groups(tree), diagnostics, settings
+
+
+def _laplace(plan: Plan, work: Work) -> _Drawn:
     from foosrank_pp.inference.laplace import laplace
 
     if plan.specification.is_opaque:
@@ -50,24 +59,16 @@ def _laplace(plan: Plan, work: Work) -> tuple[Specification, xr.DataTree, None, 
     dims = {chain.term.current: (chain.term.key_dim,) for chain in chains}
     dims |= {chain.term.variable: (chain.term.node_dim,) for chain in chains}
     dims |= {name: (f"{name}_key",) for name in estimate.specification.vectors}
-    posterior = xr.Dataset(
-        {
-            name: (("chain", "draw", *dims.get(name, ())), value[None])
-            for name, value in drawn.current.items()
-        },
-        coords={"chain": [0], "draw": np.arange(len(drawn.current["rating"]))}
-        | {chain.term.key_dim: chain.key_names for chain in chains if not chain.term.transient},
-    )
-    paths = xr.Dataset({name: (("path", *dims.get(name, ())), value) for name, value in drawn.paths.items()})
+    current = {name: Variable(("chain", "draw", *dims.get(name, ())), v[None]) for name, v in drawn.current.items()}
+    paths = {name: Variable(("path", *dims.get(name, ())), v) for name, v in drawn.paths.items()}
+    labels = {"chain": np.arange(1), "draw": np.arange(len(drawn.current["rating"]))}
+    labels |= {chain.term.key_dim: np.array(chain.key_names) for chain in chains if not chain.term.transient}
+    coords = {dim: Variable((dim,), values) for dim, values in labels.items()}
+    groups = {"posterior": Group(current, coords, {}), "paths": Group(paths, {}, {})}
     work.notes.append(
         'This fit is approximate (Laplace\'s method); `engine="mcmc"` samples the posterior itself.'
     )
-    return (
-        estimate.specification,
-        xr.DataTree.from_dict({"posterior": posterior, "paths": paths}),
-        None,
-        {"draws": count, "mixed": drawn.mixed},
-    )
+    return estimate.specification, groups, None, {"draws": count, "mixed": drawn.mixed}
 
 
 def infer(plan: Plan, engine: Fitting, progress: Progress = silent) -> Fit:
@@ -76,15 +77,15 @@ def infer(plan: Plan, engine: Fitting, progress: Progress = silent) -> Fit:
     ordered = (
         plan if plan.specification.has_own_code else replace(plan, log=arranged(plan.log, plan.specification))
     )
-    run = run_mcmc if engine.name == "mcmc" else _laplace
-    specification, tree, diagnostics, settings = run(ordered, work)
+    run = _mcmc if engine.name == "mcmc" else _laplace
+    specification, stored, diagnostics, settings = run(ordered, work)
     return Fit(
         games=plan.log,
         specification=specification,
         notes=tuple(work.notes),
         warnings=plan.warnings,
         failures=plan.failures,
-        stored=as_groups(tree),
+        stored=stored,
         engine=engine.name,
         seed=engine.seed,
         diagnostics=diagnostics,

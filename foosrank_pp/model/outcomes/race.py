@@ -173,12 +173,16 @@ class Race(Outcome):
     def draw(self, rng: np.random.Generator, given: Values) -> tuple[Integers, Integers]:
         target, margin, cap, total, x, y = (given[name] for name in _ENDING)
         share = expit(given["difference"] * (np.log(2) / DOUBLING_POINTS))
+        # Checks replay every game hundreds of times, which is quicker in narrow integers.
+        kind = np.int16 if np.maximum(target, total).max() < 10_000 else np.int32
+        never, unfinished = np.iinfo(kind).max, target == UNFINISHED
+        target, total = np.where(unfinished, never, target), np.where(unfinished, total, never)
+        target, margin, cap, total, x, y = (np.minimum(each, never).astype(kind) for each in (target, margin, cap, total, x, y))
         while True:
             high = np.maximum(x, y)
-            won = (high >= target) & ((np.abs(x - y) >= margin) | (high == cap))
-            playing = np.where(target == UNFINISHED, x + y < total, ~won)
+            playing = ((high < target) | ((np.abs(x - y) < margin) & (high != cap))) & (x + y < total)
             if not playing.any():
-                return x, y
+                return x.astype(np.int64), y.astype(np.int64)
             to_a = rng.random(share.shape) < share
             x, y = x + (playing & to_a), y + (playing & ~to_a)
 
