@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit
 
 from foosrank_pp.games.groups import strong_components
 from foosrank_pp.games.logs import Games
@@ -10,6 +11,7 @@ from foosrank_pp.support.arrays import Floats
 
 _SLOT_ERRORS, _SMALLEST_SLOT, _FEWEST_DECIDED = 2.5, 0.015, 30
 _SORTED_SHARE = 0.9
+_NEWTON_STEPS = 20
 
 
 def looks_sorted(games: Games) -> bool:
@@ -66,8 +68,6 @@ def order_follows_result(games: Games) -> bool:
     A real advantage tilts the margins: the log odds that a game was that side's grow in step with its margin.
     Typing winners first gives the same odds at any margin. The likelier of the two decides.
     """
-    from scipy.optimize import minimize_scalar
-
     decided = games.result != 0
     results, counts = games.result[decided], games.repeats[decided]
     margins = np.abs(games.score_a - games.score_b)[decided]
@@ -75,6 +75,11 @@ def order_follows_result(games: Games) -> bool:
     squeezed = np.arcsinh(margins / (3 * np.median(margins)))
 
     def loss(sizes: Floats) -> float:
-        return float(minimize_scalar(lambda tilt: counts @ np.logaddexp(0, -tilt * results * sizes)).fun)
+        """At the best tilt. Newton's method spares a small fit the time of loading `scipy.optimize`."""
+        tilt, signed = 0.0, results * sizes
+        for _ in range(_NEWTON_STEPS):
+            missed = expit(-tilt * signed)
+            tilt += counts @ (signed * missed) / (counts @ (signed**2 * missed * (1 - missed)))
+        return float(counts @ np.logaddexp(0, -tilt * signed))
 
     return loss(np.ones(len(results))) < loss(squeezed)
