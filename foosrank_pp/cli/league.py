@@ -173,9 +173,8 @@ def stakes(
     Example: foosrank league stakes league.toml "Arlo & Bina" "Cato & Dara"
     """
     league, sides = _open_for(words)
-    displays.show_stakes(
-        league, league.stakes(*sides, date=date, home=home, newcomers=newcomers), sides[0], form
-    )
+    table = league.stakes(*sides, date=date, home=home, newcomers=newcomers)
+    displays.show_stakes(league, table, sides[0], form)
 
 
 def seasons(

@@ -53,14 +53,7 @@ def show_ladder(league: "League", board: pd.DataFrame, top: int | None, form: Fo
 
     since, until, season = (board.attrs[key] for key in ("since", "until", "season"))
     revised = league.revised(since, until)
-    about = {
-        "revised": revised,
-        "title": league.title,
-        "since": since,
-        "until": until,
-        "season": season,
-        "warnings": league.warnings,
-    }
+    about: dict[Any, Any] = {"revised": revised, "title": league.title, **board.attrs, "warnings": league.warnings}
     if output.show_data(form, board.iloc[:top], about | {"players": board.iloc[:top]}):
         return
     if board.empty:

@@ -117,14 +117,10 @@ def demo(
     )
     if form is Format.json:
         output.tell(where)
-        about = {
-            "simulated": True,
-            "model": fitted.model,
-            "seed": seed,
-            "games": len(games),
-            "players": board,
-        }
-        show_checks(checks, form, about | {"files": {name: str(path) for name, path in paths.items()}})
+        about = {"simulated": True, "model": fitted.model, "seed": seed, "games": len(games)}
+        show_checks(
+            checks, form, about | {"players": board, "files": {key: str(paths[key]) for key in paths}}
+        )
     elif form is Format.csv:
         show_fit(fitted, board, form)
         output.tell(where)

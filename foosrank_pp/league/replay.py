@@ -62,8 +62,11 @@ def replay(roll: Roll, skipped: Container[int] = ()) -> tuple[Ladder, pd.DataFra
                     else reasons.of_game(scoring, played, *results)
                 )
             for team, other, (result, reason, score, place) in zip(sides, sides[::-1], accounts, strict=True):
+                against = "" if placings else shown(other)
                 for name in team:
-                    skill, company = ladder.skill(name), (shown(team, name), "" if placings else shown(other))
-                    now = changes.get(name, 0.0), skill.rating, math.sqrt(skill.variance)
-                    rows.append((name, day, game, *now, result, score, place, *company, reason))
+                    rating, variance, _, _ = ladder.skill(name)
+                    now = changes.get(name, 0.0), rating, math.sqrt(variance)
+                    rows.append(
+                        (name, day, game, *now, result, score, place, shown(team, name), against, reason)
+                    )
     return ladder, as_entries(rows)

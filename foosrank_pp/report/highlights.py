@@ -36,6 +36,12 @@ def thinned(path: pd.DataFrame, most: int) -> pd.DataFrame:
     return path.iloc[np.linspace(0, len(path) - 1, min(most, len(path))).round().astype(int)]
 
 
+def event_names(log: Placings) -> list[str]:
+    """An event without a name is called by its date, which is shown anyway."""
+    days = log.days.astype("datetime64[D]").astype(str)
+    return ["" if name == day else name for name, day in zip(log.events, days, strict=True)]
+
+
 def upsets(fit: Fit, forecasts: pd.DataFrame, most: int) -> tuple[pd.DataFrame, bool]:
     """The least expected wins, and whether that is with hindsight.
 
@@ -89,17 +95,12 @@ def _event_upsets(fit: Fit, log: Placings, most: int) -> pd.DataFrame:
     winner, favourite = (np.lexsort((key, event))[starts] for key in (log.places, -chance))
     upset = np.flatnonzero(log.places[winner] < log.places[favourite])
     chosen = upset[np.argsort(chance[winner[upset]], kind="stable")[:most]]
-    # An event without a name is called by its date, which is shown anyway.
-    days = log.days[chosen].astype("datetime64[D]").astype(str)
     return pd.DataFrame(
         {
             "date": pd.NaT if log.times is None else log.times[chosen],
             "winner": winner[chosen],
             "beaten": favourite[chosen],
-            "detail": [
-                "" if log.events[index] == day else log.events[index]
-                for index, day in zip(chosen, days, strict=True)
-            ],
+            "detail": np.take(event_names(log), chosen),
             "chance": chance[winner[chosen]],
         }
     )

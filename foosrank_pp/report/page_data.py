@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foosrank_pp.games.logs import Games, Log, Placings
-from foosrank_pp.report.highlights import careers, thinned
+from foosrank_pp.games.logs import Log, Placings
+from foosrank_pp.report.highlights import careers, event_names, thinned
 from foosrank_pp.results.fit import Fit
 from foosrank_pp.support.arrays import Floats, Integers
 
@@ -61,22 +61,15 @@ def numbers(values: "Floats | pd.Series[float]", decimals: int = 0) -> list[floa
 
 
 def games_data(cast: Cast) -> dict[str, Any]:
-    log, events = cast.log, None
-    if isinstance(log, Games):
-        results = np.column_stack([log.score_a, log.score_b]).ravel()
-    else:
-        assert isinstance(log, Placings)
-        # An event without a name is called by its date, which is shown anyway.
-        days = log.days.astype("datetime64[D]").astype(str)
-        results, events = log.places, ["" if a == b else a for a, b in zip(log.events, days, strict=True)]
+    log = cast.log
     return {
         "gameSizes": np.diff(log.game_starts).tolist(),
         "sideSizes": log.side_sizes.tolist(),
         "members": cast.members.tolist(),
-        "results": numbers(results, 6),
+        "results": numbers(log.outcomes, 6),
         "times": cast.times.tolist(),
         "counts": None if log.counts is None else log.counts.tolist(),
-        "events": events,
+        "events": event_names(log) if isinstance(log, Placings) else None,
     }
 
 

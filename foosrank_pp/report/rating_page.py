@@ -52,8 +52,9 @@ def shared_content(
     fit: Fit, board: pd.DataFrame, cast: Cast, standing: Callable[[bool, bool], Standing], shift: float = 0.0
 ) -> dict[str, Any]:
     """What a league's page has too. `board` gives the rows, with the fit's ratings plus `shift`."""
-    in_points, in_logits = fit.shown(), fit.specification.scale == "logit"
-    log, replays, digits = fit.games, predictive(in_points), 2 * in_logits
+    content = fit_content(fit)
+    log, in_points, digits = fit.games, content["fit"], content["digits"]
+    replays = predictive(in_points)
     rated = board[board["rating"].notna()]
     front, noun = leaders(rated, MATRIX_PLAYERS), "event" if isinstance(log, Placings) else "game"
     surprises, hindsight = upsets(in_points, replays.forecasts, _UPSETS)
@@ -70,7 +71,7 @@ def shared_content(
         "leaders": front.index[:HISTORY_PLAYERS].tolist(),
         "titles": [],
         "digits": digits,
-        "perPoint": LOGITS_PER_POINT if in_logits else 1,
+        "perPoint": content["per_point"],
         "noun": noun,
         "placings": isinstance(log, Placings),
         "draws": isinstance(log, Games) and bool((log.result == 0).any()),
@@ -78,10 +79,7 @@ def shared_content(
         "dated": cast.dated,
         "moving": moving,
         "idleLines": _IDLE_LINES,
-        "matrix": {
-            "rows": front.index.tolist(),
-            "chances": [] if matrix is None else matrix.to_numpy().tolist(),
-        },
+        "matrix": {"rows": front.index.tolist(), "chances": [] if matrix is None else matrix.values.tolist()},
         "lastTime": int(cast.times[-1]),
         "interval": f"{INTERVAL:.0%}",
         "firstRows": _FIRST_ROWS,
@@ -89,9 +87,9 @@ def shared_content(
     }
     paths = paths_data(fit, cast, leaders(rated, _FIRST_ROWS)["player"], shift, digits) if moving else []
     terms = shown_terms(fit, cast)
-    return {
-        "title": title_of(log),
-        "fit": in_points,
+    ranked_by = [each["column"] for each in odds["offsets"] if each["column"]]
+    ranked_by += [each["name"] for each in odds["conditions"] if each["bySide"]]
+    return content | {
         "cast": cast,
         "noun": noun,
         "span": None if log.times is None else pd.to_datetime(log.times[[0, -1]]),
@@ -108,16 +106,7 @@ def shared_content(
         "hindsight": hindsight,
         "topics": rating_topics(in_points, replays),
         "terms": terms,
-        "parameters": in_points.parameters(),
-        "shown": f"{{:z.{digits}f}}".format,
-        "per_point": about["perPoint"],
-        "origin": origin_of(fit),
-        "ranked_by": [
-            *dict.fromkeys(
-                [each["column"] for each in odds["offsets"] if each["column"]]
-                + [each["name"] for each in odds["conditions"] if each["bySide"]]
-            )
-        ],
+        "ranked_by": list(dict.fromkeys(ranked_by)),
         "data": {
             "board": about,
             "games": games_data(cast),
@@ -136,27 +125,33 @@ def _better_matrix(fit: Fit, players: list[str]) -> pd.DataFrame:
     return pd.DataFrame(percents / 100, chances.index, chances.columns)
 
 
-def origin_of(fit: Fit) -> str:
-    anchor, in_logits = fit.specification.anchor, fit.specification.scale == "logit"
-    who = (
-        "Newcomers start at"
-        if anchor is None
-        else "The league's average is"
-        if anchor == "league"
-        else f"{anchor} is held at"
+def fit_content(fit: Fit) -> dict[str, Any]:
+    """What the page of any fit of ratings has. Its title is the log's name, without the folders."""
+    specification, in_points, (first, *others) = (
+        fit.specification,
+        fit.shown(),
+        map(PurePath, fit.games.files),
     )
-    return f"Ratings are in logits. {who} 0." if in_logits else f"{who} {fit.specification.anchor_rating:g}."
+    name = first.stem.replace("_", " ") if first.suffix and not others else "league ratings"
+    anchor, in_logits = specification.anchor, specification.scale == "logit"
+    who = {None: "Newcomers start at", "league": "The league's average is"}.get(
+        anchor, f"{anchor} is held at"
+    )
+    return {
+        "title": name[:1].upper() + name[1:],
+        "fit": in_points,
+        "parameters": in_points.parameters(),
+        "digits": 2 * in_logits,
+        "shown": f"{{:z.{2 * in_logits}f}}".format,
+        "per_point": LOGITS_PER_POINT if in_logits else 1,
+        "origin": f"Ratings are in logits. {who} 0."
+        if in_logits
+        else f"{who} {specification.anchor_rating:g}.",
+    }
 
 
 def _few(log: Log) -> int:
     return FEW_EVENTS if isinstance(log, Placings) else FEW_GAMES
-
-
-def title_of(log: Log) -> str:
-    """The log's name, without the folders that led to it."""
-    file = PurePath(log.files[0])
-    name = file.stem.replace("_", " ") if len(log.files) == 1 and file.suffix else "league ratings"
-    return name[:1].upper() + name[1:]
 
 
 def _views(board: pd.DataFrame, standing: Callable[[bool, bool], Standing]) -> Iterator[tuple[str, Standing]]:

@@ -3,11 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from foosrank_pp.games.scale import LOGITS_PER_POINT
 from foosrank_pp.games.wording import worded
 from foosrank_pp.model.terms.judges import Judges
 from foosrank_pp.report.page_data import Cast
-from foosrank_pp.report.rating_page import origin_of, title_of
+from foosrank_pp.report.rating_page import fit_content
 from foosrank_pp.report.terms import shown_terms
 from foosrank_pp.report.topics import rating_topics
 from foosrank_pp.results import votes
@@ -19,9 +18,9 @@ _IN_THE_MATRIX, _JUDGES_SHOWN = 16, 50
 
 def votes_page(fit: Fit) -> dict[str, Any]:
     """The variables of the template `votes.html`."""
-    log, board, in_points = fit.games, fit.leaderboard(), fit.shown()
+    log, board, content = fit.games, fit.leaderboard(), fit_content(fit)
     specification, categories = fit.specification, votes.category_boards(fit)
-    judged, in_logits = specification.terms_of(Judges), specification.scale == "logit"
+    judged, in_points = specification.terms_of(Judges), content["fit"]
     leaders = list(board["player"].head(_IN_THE_MATRIX))
     told = {column for column, _ in categories} | {term.column for term in judged}
     elsewhere = {term.name.replace("_", " ") for term in specification.terms if term.column in told}
@@ -30,9 +29,7 @@ def votes_page(fit: Fit) -> dict[str, Any]:
         replace(topic, question=worded(topic.question, log), explanation=worded(topic.explanation, log))
         for topic in rating_topics(in_points, predictive(in_points))
     ]
-    return {
-        "title": title_of(log),
-        "fit": in_points,
+    return content | {
         "board": board,
         "cluster": specification.cluster and specification.cluster.column,
         "win_rates": votes.win_rates(in_points, leaders),
@@ -42,8 +39,5 @@ def votes_page(fit: Fit) -> dict[str, Any]:
         "limits": {"leaning": votes.LEANING, "careless": votes.CARELESS, "judges": _JUDGES_SHOWN},
         "terms": [term for term in terms if term.name not in elsewhere],
         "topics": topics,
-        "parameters": in_points.parameters(),
-        "shown": f"{{:z.{2 * in_logits}f}}".format,
-        "per_point": LOGITS_PER_POINT if in_logits else 1,
-        "origin": origin_of(fit).replace("Newcomers start at", "The average is about"),
+        "origin": content["origin"].replace("Newcomers start at", "The average is about"),
     }

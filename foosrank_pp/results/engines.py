@@ -59,7 +59,9 @@ def _laplace(plan: Plan, work: Work) -> _Drawn:
     dims = {chain.term.current: (chain.term.key_dim,) for chain in chains}
     dims |= {chain.term.variable: (chain.term.node_dim,) for chain in chains}
     dims |= {name: (f"{name}_key",) for name in estimate.specification.vectors}
-    current = {name: Variable(("chain", "draw", *dims.get(name, ())), v[None]) for name, v in drawn.current.items()}
+    current = {
+        name: Variable(("chain", "draw", *dims.get(name, ())), v[None]) for name, v in drawn.current.items()
+    }
     paths = {name: Variable(("path", *dims.get(name, ())), v) for name, v in drawn.paths.items()}
     labels = {"chain": np.arange(1), "draw": np.arange(len(drawn.current["rating"]))}
     labels |= {chain.term.key_dim: np.array(chain.key_names) for chain in chains if not chain.term.transient}

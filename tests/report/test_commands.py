@@ -49,6 +49,18 @@ def test_publishing_needs_no_options_and_prints_the_chat_board(tmp_path, monkeyp
     assert Path("games.csv").read_bytes() == log
 
 
+def test_publishing_loads_no_library_that_it_can_do_without(tmp_path):
+    """They would double its time."""
+    log = Path(__file__).parents[1] / "data/league/games.csv"
+    code = f"""
+import sys, foosrank_pp as fr
+league = fr.League.init({str(log)!r}, prior_sd=250, drift=5)
+league.publish(fit=league.fit(engine="laplace", prior_sd=250, drift=5, dynamics=()))
+print({{"matplotlib", "xarray", "arviz_stats", "scipy.stats", "pymc"}} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True, cwd=tmp_path).strip() == "set()"
+
+
 def test_a_bad_out_is_refused_before_the_fit_is_read(tmp_path):
     with pytest.raises(fr.InputError, match="folder does not exist"):
         run("report", tmp_path / "missing.nc", "--out", tmp_path / "nowhere" / "page.html")

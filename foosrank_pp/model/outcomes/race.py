@@ -173,14 +173,15 @@ class Race(Outcome):
     def draw(self, rng: np.random.Generator, given: Values) -> tuple[Integers, Integers]:
         target, margin, cap, total, x, y = (given[name] for name in _ENDING)
         share = expit(given["difference"] * (np.log(2) / DOUBLING_POINTS))
-        # Checks replay every game hundreds of times, which is quicker in narrow integers.
-        kind = np.int16 if np.maximum(target, total).max() < 10_000 else np.int32
-        never, unfinished = np.iinfo(kind).max, target == UNFINISHED
-        target, total = np.where(unfinished, never, target), np.where(unfinished, total, never)
-        target, margin, cap, total, x, y = (np.minimum(each, never).astype(kind) for each in (target, margin, cap, total, x, y))
+        # Checks replay every game hundreds of times, so integers are narrow and unused rules are passed over.
+        target, x, y = (np.asarray(each, np.int32) for each in (target, x, y))
+        by_two, any_unfinished = np.any(margin > 1), np.any(target == UNFINISHED)
         while True:
-            high = np.maximum(x, y)
-            playing = ((high < target) | ((np.abs(x - y) < margin) & (high != cap))) & (x + y < total)
+            playing = (high := np.maximum(x, y)) < target
+            if by_two:
+                playing |= (np.abs(x - y) < margin) & (high != cap)
+            if any_unfinished:
+                playing = np.where(target == UNFINISHED, x + y < total, playing)
             if not playing.any():
                 return x.astype(np.int64), y.astype(np.int64)
             to_a = rng.random(share.shape) < share
