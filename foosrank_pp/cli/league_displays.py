@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -53,7 +53,12 @@ def show_ladder(league: "League", board: pd.DataFrame, top: int | None, form: Fo
 
     since, until, season = (board.attrs[key] for key in ("since", "until", "season"))
     revised = league.revised(since, until)
-    about: dict[Any, Any] = {"revised": revised, "title": league.title, **board.attrs, "warnings": league.warnings}
+    about: dict[Any, Any] = {
+        "revised": revised,
+        "title": league.title,
+        **board.attrs,
+        "warnings": league.warnings,
+    }
     if output.show_data(form, board.iloc[:top], about | {"players": board.iloc[:top]}):
         return
     if board.empty:

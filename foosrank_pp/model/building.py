@@ -108,7 +108,7 @@ def _observe_outcome(design: Design, given: dict[str, Symbolic]) -> None:
     dims = (row_dim(log), "team")[: design.observed.ndim]
     if len(dims) > 1:
         pm.modelcontext(None).add_coord("team", ("a", "b"))
-    given |= {name: data(name, values, dims[0]) for name, values in outcome.conditions(design.games).items()}
+    given |= {name: data(name, values, dims[0]) for name, values in design.conditions.items()}
     if power is not None:
         power = data(
             "power", power if isinstance(log, Games) else np.repeat(power, np.diff(log.game_starts)), dims[0]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -160,6 +160,10 @@ class Design:
     def observed(self) -> Integers:
         """The log's results, as the model's variable `outcome` holds them."""
         return self.specification.outcome.observed(self.games)
+
+    @cached_property
+    def conditions(self) -> dict[str, Any]:
+        return self.specification.outcome.conditions(self.games)
 
     @cached_property
     def power(self) -> Floats | None:

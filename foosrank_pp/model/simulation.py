@@ -45,7 +45,7 @@ def replay(
     log: Any = design.log
     outcome, given = design.specification.outcome, {**values, "difference": difference}
     given |= {} if total is None else {"total": total}
-    drawn = outcome.draw(rng, given | outcome.conditions(log))
+    drawn = outcome.draw(rng, given | design.conditions)
     log = outcome.with_observed(
         log, np.stack(drawn, axis=-1) if outcome.observes == "score" else np.asarray(drawn)
     )

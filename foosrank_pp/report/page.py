@@ -4,11 +4,14 @@ import base64
 import hashlib
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined, pass_context
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from foosrank_pp.games.scale import INTERVAL
@@ -74,9 +77,22 @@ def _assets(*names: str) -> Markup:
     return Markup("\n".join((folder / name).read_text(encoding="utf-8") for name in names))
 
 
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """This only saves time: a damaged entry is compiled again, and a failed save is passed over."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(Exception):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 def _environment(logs: Sequence[str], word: Callable[[str], str]) -> Environment:
     environment = Environment(
         loader=PackageLoader("foosrank_pp.report"),
+        bytecode_cache=_CompiledTemplates(str(Path(__file__).with_name("__pycache__"))),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -89,8 +105,9 @@ def _environment(logs: Sequence[str], word: Callable[[str], str]) -> Environment
         "counted": counted,
         "day": day_text,
         "digest": lambda text: "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode(),
-        "for_players": lambda text: word(for_players(without_folders(text, logs))),
-        "worded": word,
+        # These depend on the log. Taking the context keeps Jinja from compiling their results in.
+        "for_players": pass_context(lambda _, text: word(for_players(without_folders(text, logs)))),
+        "worded": pass_context(lambda _, text: word(text)),
         "figure": _figure,
         "percent": percent,
         "shade": shade,

@@ -142,8 +142,8 @@ class Fit(Result):
         nodes, parts = self._nodes_of(players), []
         for chunk in np.array_split(nodes, 1 + len(nodes) * len(whole) // _CELLS_AT_ONCE):
             skill = whole[:, chunk] - origin
-            # Sorted rows are several times quicker to take quantiles of.
-            band = np.quantile(np.sort((skill[thinned] - level[:, period[chunk]]).T.copy()), TAILS, axis=1)
+            # Sorted rows are quicker to take quantiles of.
+            band = np.quantile(np.sort((skill[thinned] - level[:, period[chunk]]).T), TAILS, axis=1)
             parts.append([skill.mean(axis=0), skill.std(axis=0), *band])
         dates = line.day[nodes] if self.specification.skill_period else np.full(len(nodes), self.day())
         return self._history_table(nodes, dates, np.concatenate(parts, axis=1))

@@ -100,8 +100,7 @@ def test_every_view_fits_the_screen_and_passes_the_accessibility_check(
         expect(page.locator(view.split("/")[0])).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") == width, view
         assert page.evaluate(BROKEN_WORDS) == [], view
-        # Matplotlib's thousands of shapes are one labelled image, and would take most of the time.
-        found = page.evaluate("axe.run({exclude: ['figure svg']}, {resultTypes: ['violations']})")
+        found = page.evaluate("axe.run({resultTypes: ['violations']})")
         faults = {fault["id"]: [node["html"] for node in fault["nodes"]][:3] for fault in found["violations"]}
         assert faults == {}, view
 
