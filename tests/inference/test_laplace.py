@@ -28,7 +28,8 @@ def test_deviations_have_the_inverse_hessian_as_covariance():
     smoother = Smoother(Unknowns(Design(log, estimate.specification), ["growth"]), estimate.values)
     mode = smoother.mode()
     root = np.linalg.cholesky(smoother.times_hessian(mode, np.eye(smoother.size)))
-    assert (factorised := smoother.assembled(mode)).sparse_factor is not None
+    factorised = smoother.assembled(mode)
+    assert factorised.sparse_factor is not None
     for at in (mode, factorised):
         standard = root.T @ smoother.deviations(at, 20_000, np.random.default_rng(0))
         np.testing.assert_allclose(np.cov(standard), np.eye(smoother.size), atol=0.05)
