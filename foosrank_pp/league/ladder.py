@@ -147,7 +147,7 @@ class Ladder:
             self._refuse_a_slip(max(scores))
         results = scores[::-1] if self.scoring.model == "placings" else scores
         played = self.play(self._keyed(sides), results, self._day(date, accept), home)
-        return dict(zip(chain(*sides), played.changes.values(), strict=True))
+        return self._as_given(sides, played.changes)
 
     def add_event(
         self,
@@ -168,7 +168,7 @@ class Ladder:
             raise InputError(f"Give `places` one place for each of the {len(sides)} entrants, in a list.")
         ranks = [math.inf if place is None else number("places", place, 0, math.inf) for place in given]
         played = self.play_event(self._keyed(sides), ranks, self._day(date, accept))
-        return dict(zip(chain(*sides), played.changes.values(), strict=True))
+        return self._as_given(sides, played.changes)
 
     def undo(self, games: int = 1) -> None:
         """Take back the latest games, as if they had never been added."""
@@ -345,7 +345,8 @@ class Ladder:
                 left = max(variance - gain * gain * curvature, 1e-12)
                 after[player] = Skill(skill.rating + change, left, skill.games + 1, day or skill.date)
         now.players.update(after)
-        now.undo = [*now.undo[1 - _UNDO_DEPTH :], step]
+        now.undo.append(step)
+        del now.undo[:-_UNDO_DEPTH]
         now.count(step, 1)
         if day and (now.date is None or day > now.date):
             now.date = day
@@ -391,3 +392,8 @@ class Ladder:
             return sides
         as_sides([self._key(player) for player in side] for side in sides)
         return [{self._key(player): weight for player, weight in side.items()} for side in sides]
+
+    def _as_given(self, sides: list[Weights], changes: dict[Player, float]) -> dict[Player, float]:
+        return (
+            dict(zip(chain(*sides), changes.values(), strict=True)) if self.state.numbers_as_text else changes
+        )

@@ -21,13 +21,14 @@ def estimated(log, dynamics=DYNAMICS["dynamics"], joint=True, **more):
     return learn(log, specification, joint=joint)
 
 
-def test_deviations_have_the_inverse_hessian_as_covariance():
+def test_deviations_have_the_inverse_hessian_as_covariance(monkeypatch):
     terms = {"name": "goals", "scoring": ("pace",), "skill_by": "pitch", "pairs": True}
     log = fr.simulate(players=5, games=40, days=40, doubles=0.5, seed=1, **terms, **DYNAMICS).games
     estimate = estimated(log, **terms)
     smoother = Smoother(Unknowns(Design(log, estimate.specification), ["growth"]), estimate.values)
     mode = smoother.mode()
     root = np.linalg.cholesky(smoother.times_hessian(mode, np.eye(smoother.size)))
+    monkeypatch.setattr("foosrank_pp.inference.laplace.newton._FEWEST_SPARSE", 0)
     factorised = smoother.assembled(mode)
     assert factorised.sparse_factor is not None
     for at in (mode, factorised):

@@ -25,6 +25,8 @@ _LARGE = 20_000
 _MOST_ITERATIONS = 1000
 # Unknowns times the square of the keys, which bounds the work of a sparse factor of the whole Hessian.
 _MOST_SPARSE_WORK = 2e7
+# Fewer unknowns are drawn by conjugate gradients, which keeps a small league's published odds as they were.
+_FEWEST_SPARSE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,8 @@ class Smoother:
     def assembled(self, at: Approximation) -> Approximation:
         """Where games join few unknowns, one product with the Hessian is quicker than one with each
         factor. Among the few players of a club, its sparse factor is quicker still."""
-        if at.cholesky is None and self.size * len(self.unknowns.ends) ** 2 <= _MOST_SPARSE_WORK:
+        work = self.size * len(self.unknowns.ends) ** 2
+        if at.cholesky is None and self.size >= _FEWEST_SPARSE and work <= _MOST_SPARSE_WORK:
             hessian = self.hessian(at.expansion).tocsc()
             factor = splu(hessian, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
             return replace(at, sparse_factor=factor)
