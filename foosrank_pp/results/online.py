@@ -83,7 +83,7 @@ def _by_filter(method: str | None, plan: Plan, notes: list[str]) -> tuple[Filter
         from foosrank_pp.inference.laplace.static import smoothed
 
         return smoothed(Filter.of(log, specification), values), values
-    filtered = Filter.of(games, specification).run(values, joint=joint)
+    filtered = Filter.of(games, specification).run(values, joint=joint, forecasts=False)
     if joint and len(filtered.tracked) < len(log.players):
         notes.append(
             "The pool is large, so covariance is kept only among the players who played most recently."

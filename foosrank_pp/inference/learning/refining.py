@@ -66,11 +66,12 @@ def refine(log: Log, estimate: Estimate) -> Estimate:
     scores, covariance = estimate.scores, estimate.covariance
     unknowns = Unknowns(Design(log, estimate.specification))
     gradient, start = _evidence_gradient(unknowns, scores, None)
-    for _ in range(8):
+    for turn in range(8):
         step = covariance @ gradient
         step /= max(1.0, np.abs(step / estimate.specification.units).max())
         scores = scores + step
-        if step @ gradient < 0.5:
+        # A first step of under three sds lands well within one of the answer.
+        if step @ gradient < (0.5 if turn else 8):
             break
         before = gradient
         gradient, start = _evidence_gradient(unknowns, scores, start)

@@ -42,7 +42,7 @@ class State(NamedTuple):
     mean: Floats
     unit: Floats
     cells: Floats
-    """The covariance of slots p and q of one block is at `row[p] + q`, less the pool's pendingᵀ pending."""
+    """The covariance of slots p ≥ q of one block is at `row[p] + q`, less the pool's pendingᵀ pending."""
     pending: Floats
     row: Integers
     first: Integers
@@ -102,7 +102,7 @@ def _rescale(state: State, slot: int, factor: float) -> None:
 
 @inner
 def _covariance(state: State, one: int, other: int) -> float:
-    total, pool = state.cells[state.row[one] + other], len(state.slot)
+    total, pool = state.cells[state.row[max(one, other)] + min(one, other)], len(state.slot)
     if one >= pool:
         for entry in range(-pool, len(state.pending) - pool, state.size[one]):
             total -= state.pending[entry + one] * state.pending[entry + other]
@@ -181,14 +181,11 @@ def _project(state: State, layout: Timetable, game: int, gain: Floats, waiting: 
                 gain[other] = gain[slots + other] = 0.0
     for load in loads:
         at = slot[component[load]]
-        _axpy(
-            gain,
-            axis[load] * slots + first[at],
-            weight[load] * unit[at],
-            cells,
-            row[at] + first[at],
-            size[at],
-        )
+        start, share, cell = axis[load] * slots, weight[load] * unit[at], row[at] + at
+        _axpy(gain, start + first[at], share, cells, row[at] + first[at], at + 1 - first[at])
+        for later in range(at + 1, first[at] + size[at]):
+            cell += size[at]
+            gain[start + later] += share * cells[cell]
     for update in range(waiting):
         entry, on_d, on_t = update * (slots - pool), 0.0, 0.0
         for load in loads:
@@ -236,7 +233,7 @@ def _update(state: State, at: int, gain: Floats, slopes: tuple[float, ...], wait
 
 @in_place
 def _run(
-    evidence: Evidence, gemm: Any, product: tuple[int, ...], layout: Timetable, inputs: Inputs, state: State,
+    evidence: Evidence, syrk: Any, product: tuple[int, ...], layout: Timetable, inputs: Inputs, state: State,
     pool: Pool, gain: Floats, trace: Trace,
 ) -> None:  # fmt: skip
     day_starts, load_starts, component = layout.day_starts, layout.load_starts, layout.component
@@ -251,8 +248,8 @@ def _run(
                 if unit[at] < _SMALLEST_UNIT:
                     _rescale(state, at, unit[at])
                 state.cells[state.row[at] + at] += inputs.variance[node] / (unit[at] * unit[at])
-        # A whole pass first forecasts the day's games, and then learns from them.
-        for learning in range(0 if whole else 1, 2):
+        # A pass may first forecast the day's games. Then it learns from them.
+        for learning in range(0 if trace.forecast.size else 1, 2):
             for game in range(day_starts[day], day_starts[day + 1]):
                 if learning and len(state.pending):
                     _gather(state, pool, component, load_starts[game], load_starts[game + 1], game)
@@ -272,7 +269,7 @@ def _run(
                     if state.first[at] != latest:
                         latest, waiting = state.first[at], _update(state, at, gain, slopes, waiting)
                 if waiting >= _PENDING - 1 or (waiting and game == len(trace.log_evidence) - 1):
-                    gemm(*product)
+                    syrk(*product)
                     for entry in range(len(state.pending)):
                         state.pending[entry] = 0.0
                     waiting = 0
@@ -297,15 +294,14 @@ def run_games(
 ) -> None:
     from numba.extending import get_cython_function_address
 
-    # pooled −= pendingᵀ pending, by BLAS itself: numba's `@` takes a second to compile, and makes a copy.
-    address = get_cython_function_address("scipy.linalg.cython_blas", "dgemm")
-    gemm = ctypes.CFUNCTYPE(None, *[ctypes.c_ssize_t] * 13)(address)
-    size, depth, pending = np.intc(len(state.pooled)), np.intc(_PENDING), state.pending
+    # pooled −= pendingᵀ pending in one triangle, by BLAS itself: numba's `@` is slow to compile, and does
+    # twice the work.
+    address = get_cython_function_address("scipy.linalg.cython_blas", "dsyrk")
+    syrk = ctypes.CFUNCTYPE(None, *[ctypes.c_ssize_t] * 10)(address)
+    pooled, size = state.pooled, np.intc(len(state.pooled))
     given = [
-        *map(
-            np.asarray,
-            (b"N", b"T", size, size, depth, -1.0, pending, size, pending, size, 1.0, state.pooled, size),
-        )
+        *map(np.asarray, (b"U", b"N", size, np.intc(_PENDING), -1.0, state.pending, size, 1.0, pooled, size))
     ]
     product = tuple(argument.ctypes.data for argument in given)
-    _run(evidence, gemm, product, layout, inputs, state, pool, np.zeros(2 * len(state.mean)), trace)
+    _run(evidence, syrk, product, layout, inputs, state, pool, np.zeros(2 * len(state.mean)), trace)
+    pooled[:] = np.tril(pooled) + np.tril(pooled, -1).T

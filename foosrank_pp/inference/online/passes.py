@@ -128,8 +128,8 @@ class Filter:
             self._fields(values, joint, trace, exact=False)
         return trace.log_evidence
 
-    def _as_last_played(self, values: Values, joint: bool, exact: bool) -> Filtered:
-        schedule, trace = self.schedule, Trace.empty(self.schedule.log)
+    def _as_last_played(self, values: Values, joint: bool, exact: bool, trace: Trace) -> Filtered:
+        schedule = self.schedule
         if not isinstance(schedule.log, Games):
             return self._fields(values, joint, trace, exact)
         state, pool = self._games(values, joint, trace, EXACT if exact else ROUGH, _NO_TANGENTS)
@@ -141,11 +141,11 @@ class Filter:
         tracked = np.flatnonzero((slot[firsts] != firsts) & (pool.evicted[firsts] == 0))
         return Filtered(schedule, trace, state.mean[slot] * unit, own, pooled, shared, tracked)
 
-    def run(self, values: Values, *, joint: bool, exact: bool = True) -> Filtered:
+    def run(self, values: Values, *, joint: bool, exact: bool = True, forecasts: bool = True) -> Filtered:
         """One pass, to the log's last period. `joint` keeps as much covariance as is affordable."""
         schedule = self.schedule
         layout = self.schedule.layout
-        found = self._as_last_played(values, joint, exact)
+        found = self._as_last_played(values, joint, exact, Trace.empty(schedule.log, forecasts=forecasts))
         kept, added = (
             np.append(part, none)[layout.closing_node]
             for part, none in zip(self._steps(values), (1, 0), strict=True)

@@ -49,9 +49,9 @@ class Trace(NamedTuple):
     """Of each member's skill after their game, followed by each player's in the log's last period."""
 
     @classmethod
-    def empty(cls, log: Log, whole: bool = True) -> "Trace":
+    def empty(cls, log: Log, whole: bool = True, forecasts: bool = True) -> "Trace":
         skills = np.zeros((2, whole * (len(log.members) + len(log.players))))
-        return cls(np.zeros(len(log)), np.zeros((5, whole * len(log))), skills[0], skills[1])
+        return cls(np.zeros(len(log)), np.zeros((5, whole * forecasts * len(log))), skills[0], skills[1])
 
 
 def _whole_numbers(values: Integers) -> Integers:
