@@ -1,4 +1,4 @@
-"""Whole commands, in CPU time, beside the first release and beside kickscore.
+"""Whole commands, in CPU time, beside the last release and beside kickscore.
 
 Both versions are cloned and installed afresh, so commit first. A run that fails its checks stops this.
 Run: uv run --group peers python benchmarks/commands.py DATA
@@ -9,11 +9,14 @@ from timing import Cost, arguments, command, show_ratio  # isort: skip
 import json
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 HERE = Path(__file__).parent
-RELEASE = "74dc6f6"
+RELEASE = "a1d2956"
 REPEATS = 3
 
 
@@ -25,18 +28,18 @@ class Clone:
     def of(cls, commit: str, folder: Path) -> "Clone":
         command("git", "clone", "--quiet", HERE.parent, folder)
         command("git", "-C", folder, "checkout", "--quiet", commit)
+        command("uv", "sync", "--quiet", "--locked", "--no-dev", "--compile-bytecode", folder=folder)
         return cls(folder)
 
-    def run(self, *words: object, caches: str = "warm", uv: bool = False) -> Cost:
+    def run(self, *words: object, caches: str = "warm") -> Cost:
         """`caches` names a folder of compiled code, which is empty the first time that it is named."""
-        program = ["uv", "run", "foosrank"] if uv else [self.folder / ".venv/bin/foosrank"]
         kept = self.folder / f"caches-{caches}"
         settings = {
             "NUMBA_CACHE_DIR": str(kept),
             "PYTENSOR_FLAGS": f"base_compiledir={kept}",
             "PYTHONPATH": "",
         }
-        return command(*program, *words, folder=self.folder, settings=settings)
+        return command(self.folder / ".venv/bin/foosrank", *words, folder=self.folder, settings=settings)
 
     def fit(self, log: Path, *words: object, caches: str = "warm", seed: int = 1) -> Cost:
         cost = self.run("fit", log, *words, f"--seed={seed}", "--out=fit.nc", "--format=json", caches=caches)
@@ -49,48 +52,57 @@ class Clone:
         return cost
 
 
-def league(data: Path, ours: Clone) -> None:
-    """Warm figures are means over seeds, since the length of a run depends on its luck."""
-    theirs = Clone.of(RELEASE, ours.folder.with_name("released"))
-    installed = theirs.run("demo", caches="demo", uv=True).seconds
-    show_ratio(
-        "The demo from a fresh clone", ours.run("demo", caches="demo", uv=True).seconds, RELEASE, installed
-    )
+def beside(
+    work: str, clones: list[Clone], measure: Callable[[Clone, int], Cost], repeats: int = REPEATS
+) -> None:
+    """Means over turns, each with a seed of its own, since the length of a fit depends on its luck."""
+    turns = [[measure(clone, turn)[:2] for clone in clones] for turn in range(1, repeats + 1)]
+    (now, memory), (then, before) = np.mean(turns, axis=0)
+    show_ratio(f"{work} ({memory:.2f} GB against {before:.2f})", now, RELEASE, then)
 
-    def beside(work: str, measure, repeats: int = REPEATS) -> None:
-        pairs = [[measure(clone, seed).seconds for clone in (ours, theirs)] for seed in range(1, repeats + 1)]
-        now, then = (sum(seconds) / repeats for seconds in zip(*pairs, strict=True))
-        show_ratio(work, now, RELEASE, then)
 
-    for label, repeats in (("cold", 1), ("warm", REPEATS)):
+def cold(data: Path, clones: list[Clone]) -> None:
+    for log in (data / "foosey.csv", data / "nfl.csv"):
         beside(
-            f"fit of foosey.csv, {label}",
-            lambda clone, seed: clone.fit(data / "foosey.csv", seed=seed),
+            f"fit of {log.name}, cold",
+            clones,
+            lambda c, seed, log=log: c.fit(log, caches=f"{log.stem}{seed}", seed=seed),
+            2,
+        )
+
+
+def warm(data: Path, clones: list[Clone]) -> None:
+    for clone in clones:
+        clone.fit(data / "foosey.csv")
+        clone.run("league", "init", data / "foosey.csv", "--out=league.toml")
+    beside("fit of foosey.csv, warm", clones, lambda clone, seed: clone.fit(data / "foosey.csv", seed=seed))
+    for words, repeats in (
+        (("predict", "fit.nc", "P01", "P02"), 9),
+        (("league", "publish", "league.toml", "--out=league.html"), REPEATS),
+        (("rate", data / "atp.csv"), REPEATS),
+        (("--help",), 9),
+    ):
+        for clone in clones:
+            clone.run(*words)
+        beside(
+            " ".join(Path(word).name for word in words),
+            clones,
+            lambda c, _, words=words: c.run(*words),
             repeats,
         )
-    for clone in (ours, theirs):
-        clone.run("predict", "fit.nc", "P01", "P02")
-    beside("predict", lambda clone, _: clone.run("predict", "fit.nc", "P01", "P02"))
-    beside("--help", lambda clone, _: clone.run("--help"))
 
 
-def tennis(data: Path, ours: Clone) -> None:
-    # This installs the clone, and leaves Python's bytecode as any first command would.
-    ours.run("demo", caches="demo", uv=True)
-    plain = ours.fit(data / "atp.csv", caches="atp").seconds
+def tennis(data: Path, clones: list[Clone]) -> None:
+    ours = clones[0].fit(data / "atp.csv", caches="atp").seconds
     peer = command(sys.executable, HERE / "kickscore_fit.py", data / "atp.csv").seconds
-    show_ratio("fit of atp.csv, cold", plain, "kickscore", peer)
-    terms = "--skill-by=surface", "--curve=age", "--sharpness=best_of"
-    full = ours.fit(data / "atp_full.csv", *terms, caches="atp_full").seconds
-    print(f"fit of atp_full.csv with surface, age and best of, cold: {full / plain:.1f} times atp.csv")
+    show_ratio("fit of atp.csv, cold", ours, "kickscore", peer)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (league, tennis)}
+    parts = {part.__name__: part for part in (cold, warm, tennis)}
     given = arguments(__doc__, list(parts))
     with tempfile.TemporaryDirectory() as scratch:
-        present = Clone.of(
-            command("git", "-C", HERE, "rev-parse", "HEAD").output.strip(), Path(scratch, "present")
-        )
+        head = command("git", "-C", HERE, "rev-parse", "HEAD").output.strip()
+        both = [Clone.of(head, Path(scratch, "present")), Clone.of(RELEASE, Path(scratch, "released"))]
         for name in given.only:
-            parts[name](given.data.resolve(), present)
+            parts[name](given.data.resolve(), both)
