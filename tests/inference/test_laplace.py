@@ -1,6 +1,7 @@
 """The smoother against dense linear algebra."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,19 +22,35 @@ def estimated(log, dynamics=DYNAMICS["dynamics"], joint=True, **more):
     return learn(log, specification, joint=joint)
 
 
-def test_deviations_have_the_inverse_hessian_as_covariance(monkeypatch):
+def test_deviations_have_the_inverse_hessian_as_covariance():
     terms = {"name": "goals", "scoring": ("pace",), "skill_by": "pitch", "pairs": True}
     log = fr.simulate(players=5, games=40, days=40, doubles=0.5, seed=1, **terms, **DYNAMICS).games
     estimate = estimated(log, **terms)
     smoother = Smoother(Unknowns(Design(log, estimate.specification), ["growth"]), estimate.values)
     mode = smoother.mode()
     root = np.linalg.cholesky(smoother.times_hessian(mode, np.eye(smoother.size)))
-    monkeypatch.setattr("foosrank_pp.inference.laplace.newton._FEWEST_SPARSE", 0)
     factorised = smoother.assembled(mode)
     assert factorised.sparse_factor is not None
     for at in (mode, factorised):
         standard = root.T @ smoother.deviations(at, 20_000, np.random.default_rng(0))
         np.testing.assert_allclose(np.cov(standard), np.eye(smoother.size), atol=0.05)
+
+
+@pytest.mark.parametrize("prior_sd", [350, 5000])
+@pytest.mark.parametrize("links", [0, 3])
+def test_conjugate_gradients_draw_what_only_the_prior_holds(prior_sd, links):
+    """Two busy clubs, which never or hardly meet: neither one's level is measured by its own games."""
+    rng = np.random.default_rng(1)
+    pairs = [rng.choice(4, 2, replace=False) + 4 * (game % 2) for game in range(3000)] + [(0, 4)] * links
+    won, days = rng.integers(2, size=len(pairs)), np.sort(rng.integers(20, size=len(pairs)))
+    frame = pd.DataFrame([[f"P{a}", f"P{b}"] for a, b in pairs], columns=["side_a", "side_b"])
+    log = fr.read(frame.assign(date=np.datetime64("2025-01-01") + days, score_a=won, score_b=1 - won))
+    specification = fr.Model("glicko", prior_sd, 3, side_effect=False).plan(log).specification
+    specification = specification.without(specification.optional)
+    smoother = Smoother(Unknowns(Design(log, specification)), specification.fixed)
+    mode = smoother.mode()
+    exact = np.diag(np.linalg.inv(smoother.hessian(mode.expansion).toarray())) ** 0.5
+    assert smoother.deviations(mode, 4000, rng).std(axis=1) == pytest.approx(exact, rel=0.05)
 
 
 @given(st.integers(0, 99), st.integers(3, 12))
@@ -80,3 +97,11 @@ def test_refining_reaches_the_full_covariance_estimate():
     )
     assert np.abs((joint.scores - truth) / sds).max() < 3.5
     assert np.abs((refine(league.games, rough).scores - joint.scores) / sds).max() < 0.75
+
+
+def test_a_tiny_drift_gives_the_static_ratings():
+    moving, still = (
+        fr.fit(fr.example(), engine="laplace", prior_sd=5000, drift=drift, seed=1).leaderboard()
+        for drift in (1e-6, 0)
+    )
+    assert moving["relative"].to_numpy() == pytest.approx(still["relative"].to_numpy(), abs=1)

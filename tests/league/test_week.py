@@ -27,7 +27,8 @@ def test_a_league_of_version_1_gives_the_numbers_that_it_gave(name):
         forecast = league.fit(engine="laplace", prior_sd=200, drift=4, priors=priors).predict(
             *league.roll.line_up(["Arlo", "Bina"])
         )
-        assert [forecast.p_a, forecast.p_draw, forecast.p_b] == pytest.approx(old["chances"], abs=1e-5)
+        # Both are averages over 2,000 draws, and not the same ones.
+        assert [forecast.p_a, forecast.p_draw, forecast.p_b] == pytest.approx(old["chances"], abs=5e-4)
 
 
 def test_a_league_of_version_2_has_draws_on_elos_scale():

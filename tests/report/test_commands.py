@@ -9,7 +9,6 @@ import pytest
 from typer.testing import CliRunner
 
 import foosrank_pp as fr
-from foosrank_pp.cli import reporting
 from foosrank_pp.cli.app import app
 from foosrank_pp.results.engines import quick_fit
 
@@ -72,7 +71,7 @@ def test_the_page_never_replaces_its_fit(league_file):
 
 
 def test_the_demo_saves_its_files_and_can_run_again(league_fit, tmp_path, monkeypatch):
-    monkeypatch.setattr(reporting.api, "fit", lambda *_, **__: league_fit)
+    monkeypatch.setattr(fr, "fit", lambda *_, **__: league_fit)
     folder, best = tmp_path / "new" / "demo", league_fit.leaderboard()["player"][0]
     first = run("demo", "--out", folder)
     assert first.exit_code == 0

@@ -104,7 +104,7 @@ def test_diagnostics_equal_arviz(league_fit):
     import arviz as az
 
     table = az.summary(
-        league_fit.idata, var_names=["rating", *league_fit.specification.learned], round_to="none"
+        league_fit.idata, var_names=["rating", "relative", *league_fit.specification.learned], round_to="none"
     )
     figures = league_fit.diagnostics
     assert (figures.max_rhat, figures.min_ess_bulk) == pytest.approx(

@@ -5,6 +5,7 @@ whole. Where nothing moves and the unknowns are few, the whole Hessian is factor
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +16,7 @@ from foosrank_pp.inference.laplace import skyline
 from foosrank_pp.inference.laplace.unknowns import Unknowns
 from foosrank_pp.inference.likelihood import Expansion
 from foosrank_pp.model.parameters import Values
+from foosrank_pp.model.terms.base import FIXED_SD
 from foosrank_pp.support.arrays import Floats
 
 MOST_DENSE = 1500
@@ -23,10 +25,10 @@ _NEWTON_STEPS, _STALLED = 200, 2e-4
 # From this many unknowns, the last Newton step may be a three-hundredth of an sd in each.
 _LARGE = 20_000
 _MOST_ITERATIONS = 1000
+# In posterior sds. A direction whose sd is over its inverse times what the blocks make it could be missed.
+_LEFT_UNDRAWN = 0.03
 # Unknowns times the square of the keys, which bounds the work of a sparse factor of the whole Hessian.
 _MOST_SPARSE_WORK = 2e7
-# Fewer unknowns are drawn by conjugate gradients, which keeps a small league's published odds as they were.
-_FEWEST_SPARSE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,8 @@ class Smoother:
         self.values = {**values, **{name: prior.centre for name, prior in priors.items()}}
         self.offset = unknowns.predictors.offsets(self.values)
         self.kept, self.variance = unknowns.transitions(values)
+        # Beside the precision of a still smaller step, that of the games would be lost to rounding.
+        np.maximum(self.variance[: unknowns.nodes], FIXED_SD**2, out=self.variance[: unknowns.nodes])
         # The prior precision is stepsᵀ steps, each row of `steps` being one standardised innovation.
         scale, index, previous = self.variance**-0.5, np.arange(self.size), unknowns.previous
         entries = (
@@ -77,7 +81,7 @@ class Smoother:
         """Where games join few unknowns, one product with the Hessian is quicker than one with each
         factor. Among the few players of a club, its sparse factor is quicker still."""
         work = self.size * len(self.unknowns.ends) ** 2
-        if at.cholesky is None and self.size >= _FEWEST_SPARSE and work <= _MOST_SPARSE_WORK:
+        if at.cholesky is None and work <= _MOST_SPARSE_WORK:
             hessian = self.hessian(at.expansion).tocsc()
             factor = splu(hessian, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
             return replace(at, sparse_factor=factor)
@@ -107,6 +111,19 @@ class Smoother:
         """Solve as if the blocks were independent."""
         return skyline.solve(self.unknowns.skyline, at.factor, columns)
 
+    @cached_property
+    def _level_variances(self) -> Floats:
+        """Raising a whole group changes none of its games, so only the prior holds its level."""
+        levels = self.unknowns.levels
+        return np.asarray(1 / (levels @ (self.precision @ levels.sum(axis=0))))
+
+    def _preconditioned(self, at: Approximation, columns: Floats) -> Floats:
+        """The blocks alone take a group's level for well known, and the iterations would end before finding
+        it."""
+        levels, solved = self.unknowns.levels, self.within_blocks(at, columns)
+        solved += levels.T @ (self._level_variances[:, None] * (levels @ columns))
+        return solved
+
     def times_hessian(self, at: Approximation, columns: Floats) -> Floats:
         if at.hessian is not None:
             return np.asarray(at.hessian @ columns)
@@ -121,7 +138,7 @@ class Smoother:
         if at.sparse_factor is not None:
             return np.asarray(at.sparse_factor.solve(columns))
         solution, residual = np.zeros_like(columns), columns.copy()
-        direction = self.within_blocks(at, residual)
+        direction = self._preconditioned(at, residual)
         size = np.einsum("ij,ij->j", residual, direction)
         enough, tiny = tolerance**2 * size, np.finfo(float).tiny
         for _ in range(_MOST_ITERATIONS):
@@ -132,7 +149,7 @@ class Smoother:
             image *= length
             residual -= image
             solution += np.multiply(direction, length, out=image)
-            improved = self.within_blocks(at, residual)
+            improved = self._preconditioned(at, residual)
             before, size = size, np.einsum("ij,ij->j", residual, improved)
             direction *= size / (before + tiny)
             direction += improved
@@ -186,4 +203,4 @@ class Smoother:
         """Exact draws from the Gaussian, less its centre, as columns: solve for a perturbed gradient."""
         noise = self.steps.T @ rng.standard_normal((self.size, count))
         noise += self.transposed @ (at.expansion.root @ rng.standard_normal((self.matrix.shape[0], count)))
-        return self.solve(at, noise, min(0.01, 0.2 / np.sqrt(self.size)))
+        return self.solve(at, noise, _LEFT_UNDRAWN / np.sqrt(self.size))

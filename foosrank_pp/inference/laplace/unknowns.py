@@ -5,10 +5,12 @@ run in time, and the nodes of the last period come last. Linear parameters follo
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from foosrank_pp.games.groups import group_of_player
 from foosrank_pp.inference.laplace.skyline import Skyline
 from foosrank_pp.inference.likelihood import Likelihood
 from foosrank_pp.inference.predictors import Predictors
@@ -79,6 +81,12 @@ class Unknowns:
         self.products = sparse.csc_array(products, shape=(self.skyline.entries, nodes.shape[0]))
         """From each row's curvature to the skyline's entries."""
         self.diagonal = self.skyline.origin + np.arange(self.size)
+
+    @cached_property
+    def levels(self) -> sparse.csr_array:
+        """A row for each group of players whom games connect, which is 1 at the nodes of their walks."""
+        group = group_of_player(self.design.log)[self.design.skill.key]
+        return sparse.csr_array((np.ones(len(group)), (group, self.index[0])), (group.max() + 1, self.size))
 
     def transitions(self, values: Values) -> tuple[Floats, Floats]:
         """Each unknown's share kept and variance."""
