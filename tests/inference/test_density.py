@@ -10,9 +10,10 @@ import pytensor.tensor as pt
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pytensor.raise_op import Assert
 from scipy.special import expit
 
-from foosrank_pp.inference.density.lowering import lowered
+from foosrank_pp.inference.density.lowering import UnservedError, lowered
 from foosrank_pp.inference.mcmc.target import plain_target
 from foosrank_pp.model.kernels import interpreted
 
@@ -75,6 +76,7 @@ GRAPHS = {
     "empty": lambda x: x + x[:0].sum() + pt.zeros(SIZE)[PICKS[:0]].inc(x[:0] * 2),
     "whole numbers": lambda x: (x > 0).astype("int64") * x / (x > -9).sum() + x.shape[0],
     "cholesky": lambda x: pt.linalg.cholesky(pt.outer(x[:3], x[:3]) + np.eye(3)),
+    "assertion": lambda x: Assert()(x, (x**2).sum() > 0) * ((x > 0) + (x > 1)),
     "inner graph": lambda x: pytensor.OpFromGraph([y := pt.dvector()], [y**2 * y.sum()])(x),
 }
 
@@ -101,6 +103,12 @@ def test_threads_do_not_share_storage():
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(lambda size: program(np.full(SIZE, size))[0][0], range(2000)))
     assert found == [SIZE * size**2 for size in range(2000)]
+
+
+def test_a_graph_whose_size_moves_is_left_to_pymc():
+    x = pt.dvector()
+    with pytest.raises(UnservedError, match="depends on its variables"):
+        compiled(x, [x[pt.nonzero(x > 0)].sum()])(DATA[0])
 
 
 def test_a_users_distributions_have_pymcs_density():

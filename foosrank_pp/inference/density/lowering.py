@@ -1,5 +1,6 @@
 """From a PyTensor graph to `flat` operations. Whatever depends on the data alone is evaluated here, once."""
 
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from math import prod
@@ -29,6 +30,8 @@ _MOVES = (
     basic.Alloc, basic.ScalarFromTensor, basic.TensorFromScalar, elemwise.DimShuffle, Reshape,
     SpecifyShape, subtensor.AdvancedSubtensor, subtensor.Subtensor, CheckAndRaise, TypeCastingOp,
 )  # fmt: skip
+# A compiled PyTensor function keeps its inputs and outputs where every thread can overwrite them.
+_one_at_a_time = threading.Lock()
 
 
 class UnservedError(Exception):
@@ -51,9 +54,10 @@ def _shape(value: Any) -> tuple[int, ...]:
 
 
 def _performed(node: Any, inputs: Sequence[Any]) -> list[Any]:
-    storage: list[list[Any]] = [[None] for _ in node.outputs]
     if isinstance(node.op, HasInnerGraph):
-        return list(_compiled(node)(*inputs))
+        with _one_at_a_time:
+            return list(_compiled(node)(*inputs))
+    storage: list[list[Any]] = [[None] for _ in node.outputs]
     node.op.perform(node, list(inputs), storage)
     return [cell[0] for cell in storage]
 
@@ -72,7 +76,7 @@ def _stand_in(shape: tuple[int, ...], dtype: str) -> Any:
     """A value that any operation accepts, from which to learn the shapes of its outputs."""
     if len(shape) > 1:
         return np.broadcast_to(np.eye(shape[-2], shape[-1], dtype=dtype), shape)
-    return np.full(shape, dtype.startswith("float"), dtype)
+    return np.full(shape, "int" not in dtype, dtype)
 
 
 def lowered(
@@ -80,12 +84,14 @@ def lowered(
 ) -> tuple[Program, list[tuple[int, ...]]]:
     """The program that computes the outputs from a position of this size, and their shapes."""
     lowering, given = _Lowering(), Array("given", size)
-    with np.errstate(all="ignore"):
-        values = lowering.values({position: Moving(given, (size,))}, outputs)
+    try:
+        with np.errstate(all="ignore"):
+            values = lowering.values({position: Moving(given, (size,))}, outputs)
+    except Exception as error:  # A user's operation, or a new PyTensor's, can raise anything.
+        raise UnservedError(f"its graph could not be compiled ({type(error).__name__}: {error})") from error
     shapes = [*map(_shape, values)]
-    return Program(
-        given, [*map(lowering.whole, map(lowering.spread, values, shapes), map(prod, shapes))]
-    ), shapes
+    arrays = [lowering.whole(lowering.spread(v, s), prod(s)) for v, s in zip(values, shapes, strict=True)]
+    return Program(given, arrays), shapes
 
 
 class _Lowering(Builder):
@@ -157,7 +163,7 @@ class _Lowering(Builder):
         if not prod(size):
             return [np.zeros(size, dtype)]
         x, *rest = arrays = [self.spread(given, size) for given in inputs]
-        if dtype == "bool" and name in ("and", "or", "invert"):
+        if dtype == "bool" and name in ("and", "or", "add", "invert"):
             found = f("eq", x, 0.0) if name == "invert" else f("mul" if name == "and" else "maximum", *arrays)
         elif name in ("add", "mul"):
             found = reduce(partial(f, name), arrays)
@@ -231,6 +237,7 @@ class _Lowering(Builder):
                 ]
                 return partial(op.function, *whole, *outputs)
 
+            @np.errstate(all="ignore")
             def step() -> None:
                 typed = [
                     np.asarray(part, v.dtype) if hasattr(v, "dtype") else part

@@ -4,7 +4,7 @@ import ctypes
 import struct
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from graphlib import TopologicalSorter
 from itertools import groupby
@@ -18,7 +18,13 @@ from foosrank_pp.support.arrays import Floats
 
 _ROUNDING = 2.0**52
 _COMPARISONS = {"lt": "olt", "le": "ole", "gt": "ogt", "ge": "oge", "eq": "oeq", "neq": "une"}
-_INTRINSICS = {"sqrt": 1, "fabs": 1, "rint": 1, "fmuladd": 3}
+_DECLARATIONS = """
+declare double @llvm.sqrt.f64(double)
+declare double @llvm.fabs.f64(double)
+declare double @llvm.rint.f64(double)
+declare double @llvm.fmuladd.f64(double, double, double)
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+"""
 
 
 def _literal(number: float) -> str:
@@ -113,6 +119,12 @@ class _Plan:
         for part in array.inputs * (array.kind not in _SCATTERS):
             self._readers[part].add(None if array.kind == "gather" else self.loop.get(array))
 
+    def steps(self) -> list[Any]:
+        """The loops and the calls, in the order in which they run."""
+        loops = [(loop.stage, loop) for loop in sorted({*self.loop.values(), *self.scatters})]
+        calls = [(self.ready[array] - 0.5, array) for array in self.order if array.kind == "call"]
+        return [step for _, step in sorted([*loops, *calls], key=lambda staged: staged[0])]
+
     def is_stored(self, array: Array) -> bool:
         if array in self.loop:
             return self._readers[array] != {self.loop[array]}
@@ -122,10 +134,11 @@ class _Plan:
 class _Writer:
     """One loop as a function of the arrays that it touches, which LLVM may then take to be distinct."""
 
-    def __init__(self, plan: _Plan, loop: _Loop, members: Sequence[Array]) -> None:
+    def __init__(self, plan: _Plan, loop: _Loop) -> None:
         self._loop, self._lines, self._names = loop, list[str](), dict[Array, str]()
         self.arrays: dict[Array, str] = {}
-        for array in members:
+        self.name = "loop" + "_".join(map(str, loop))
+        for array in (array for array in plan.order if plan.loop.get(array) == loop):
             if array.kind == "gather":
                 self._names[array] = self._load(self._address(array.inputs[0], self._entry(array.data)))
             else:
@@ -161,9 +174,9 @@ class _Writer:
             return _literal(array.data)
         return self._names.get(array) or self._load(self._address(array, "%i" if array.size > 1 else "0"))
 
-    def function(self, name: str) -> str:
+    def function(self) -> str:
         arguments = ", ".join(f"ptr noalias {argument}" for argument in self.arrays.values())
-        return f"""define internal void @{name}({arguments}) noinline {{
+        return f"""define internal void @{self.name}({arguments}) noinline {{
             start: br label %body
             body: %i = phi i64 [0, %start], [%next, %body]
             {"\n".join(self._lines)}
@@ -200,48 +213,34 @@ class Program:
         plan, self._ends = _Plan(outputs), (given, *outputs)
         # Not a `threading.local`, which is emptied between the calls that nutpie's threads make.
         self._of_thread: dict[int, tuple[list[Callable[[], Any]], list[Floats], Any]] = {}
-        members = defaultdict(list, {loop: list[Array]() for loop in plan.scatters})
-        for array in filter(plan.loop.__contains__, plan.order):
-            members[plan.loop[array]].append(array)
-        calls = [(plan.ready[array] - 0.5, array) for array in plan.order if array.kind == "call"]
-        steps: list[tuple[float, Any]] = sorted(
-            [*((loop.stage, loop) for loop in members), *calls], key=lambda step: step[0]
-        )
         self._arrays: dict[Array, int] = {}
         self._steps: list[Array | str] = []
-        source = [
-            f"declare double @llvm.{name}.f64({', '.join(['double'] * n)})" for name, n in _INTRINSICS.items()
-        ]
-        source.append("declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)")
-        cleared: set[Array] = set()
-        for are_loops, run in groupby((step for _, step in steps), lambda step: isinstance(step, _Loop)):
+        """Each is a call in Python, or the name of a compiled run of loops."""
+        source = [_DECLARATIONS]
+        for are_loops, steps in groupby(plan.steps(), lambda step: isinstance(step, _Loop)):
             if not are_loops:
-                self._steps += run
+                self._steps += steps
                 continue
-            body = []
-            for loop in run:
-                writer, name = _Writer(plan, loop, members[loop]), f"loop{len(source)}"
-                source.append(writer.function(name))
-                for array, argument in writer.arrays.items():
-                    entry, pointer = self._arrays.setdefault(array, len(self._arrays)), argument + name
-                    body += [
-                        f"{pointer}.t = getelementptr ptr, ptr %table, i64 {entry}",
-                        f"{pointer} = load ptr, ptr {pointer}.t",
-                    ]
-                    if array.kind in _SCATTERS and array not in cleared:
-                        cleared.add(array)
-                        # These bytes make the lowest finite double but one in a thousand.
-                        fill = 0 if array.kind == "scatter_add" else -2
-                        body.append(
-                            f"call void @llvm.memset.p0.i64(ptr {pointer}, i8 {fill}, i64 {8 * array.size}, "
-                            f"i1 0)"
-                        )
-                body.append(
-                    f"call void @{name}({', '.join(f'ptr {a}{name}' for a in writer.arrays.values())})"
-                )
+            writers = [_Writer(plan, loop) for loop in steps]
+            body = "\n".join(line for writer in writers for line in self._invoked(writer))
             self._steps.append(name := f"run{len(self._steps)}")
-            source.append(f"define void @{name}(ptr %table) {{\n{'\n'.join(body)}\nret void }}")
+            source += [writer.function() for writer in writers]
+            source.append(f"define void @{name}(ptr %table) {{\n{body}\nret void }}")
         self._engine = _machine_code("\n".join(source))
+
+    def _invoked(self, writer: _Writer) -> Iterator[str]:
+        """Look up a loop's arrays, clear any total that it is the first to touch, and run it."""
+        pointers = {array: argument + writer.name for array, argument in writer.arrays.items()}
+        for array, pointer in pointers.items():
+            clear = array.kind in _SCATTERS and array not in self._arrays
+            entry = self._arrays.setdefault(array, len(self._arrays))
+            yield f"{pointer}.t = getelementptr ptr, ptr %table, i64 {entry}"
+            yield f"{pointer} = load ptr, ptr {pointer}.t"
+            if clear:
+                # Bytes of −2 make a double of about −5e303.
+                byte = 0 if array.kind == "scatter_add" else -2
+                yield f"call void @llvm.memset.p0.i64(ptr {pointer}, i8 {byte}, i64 {8 * array.size}, i1 0)"
+        yield f"call void @{writer.name}({', '.join(f'ptr {pointer}' for pointer in pointers.values())})"
 
     def _bound(self) -> tuple[list[Callable[[], Any]], list[Floats], Any]:
         """This thread's steps, the storage of the input and outputs, and what must be kept alive."""
