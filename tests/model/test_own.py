@@ -7,6 +7,7 @@ import pymc as pm
 import pytest
 
 import foosrank_pp as fr
+from foosrank_pp.inference.learning.selection import learn
 
 
 class Poissons(fr.Outcome):
@@ -156,3 +157,9 @@ def test_a_discrete_variable_is_sampled_by_pymc():
     assert any("pm.sample" in note for note in fit.notes)
     # The odds are those of the two normal densities, e² to 1.
     assert fit.draws("doped").mean() == pytest.approx(1 / (1 + np.exp(-2)), abs=0.04)
+
+
+def test_an_outcomes_parameter_is_found_far_from_its_priors_centre():
+    games = fr.simulate("goals", games=80, players=6, priors={"base_rate": 44}, seed=1).games
+    estimate = learn(games, fr.Model(outcome=Poissons()).plan(games).specification)
+    assert estimate.values["base_rate"] == pytest.approx(44, rel=0.1)

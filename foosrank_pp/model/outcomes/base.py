@@ -224,8 +224,26 @@ class Outcome(Part):
         return possible[chances > 1e-14, 0], possible[chances > 1e-14, 1], chances[chances > 1e-14]
 
     def first_guess(self, games: Games) -> dict[str, float]:
-        """Where to start learning, for parameters that may lie far from their priors' centres."""
-        return {}
+        """Where to start learning, for parameters that may lie far from their priors' centres.
+
+        Without a twin, these are the likeliest values if all players were equal.
+        """
+        if self.has_twin or not self.parameters:
+            return {}
+        from scipy.optimize import minimize
+
+        distinct, which = np.unique(self.observed(games), axis=0, return_inverse=True)
+        counts = np.bincount(which.ravel(), games.repeats)
+
+        def at(scores: Floats) -> dict[str, float]:
+            return {p.name: float(p.prior.value(z)) for p, z in zip(self.parameters, scores, strict=True)}
+
+        def loss(scores: Floats) -> float:
+            logs = self._declared(distinct, np.zeros(1), at(scores), games)[:, 0]
+            return float(scores @ scores / 2 - counts @ np.maximum(logs, -1e9))
+
+        bounds = [(-6, 6)] * len(self.parameters)
+        return at(minimize(loss, np.zeros(len(bounds)), method="Powell", bounds=bounds).x)
 
     def log_constant(self, games: Games, values: Values) -> Any:
         """What `evidence` leaves out of each game's log probability."""

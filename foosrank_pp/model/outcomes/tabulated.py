@@ -22,7 +22,7 @@ def rows_of(logs: Floats) -> Floats:
 
 @jit
 def _log_likelihood(difference: float, row: Row, _a: float, _b: float) -> Derivatives:
-    """A straight line beyond the knots."""
+    """A parabola beyond the knots."""
     inside = min(max(difference, -_REACH), _REACH)
     place = (inside + _REACH) / _SPACING + _MARGIN
     knot = int(place)
@@ -30,8 +30,10 @@ def _log_likelihood(difference: float, row: Row, _a: float, _b: float) -> Deriva
     first, second, third = (c - a) / 2, (a + c) / 2 - b, (d - a) / 6 + (b - c) / 2
     value = (a + 4 * b + c) / 6 + u * (first + u * (second + u * third))
     slope = (first + u * (2 * second + 3 * u * third)) / _SPACING
-    curvature = -(2 * second + 6 * u * third) / _SPACING**2 if inside == difference else 0.0
-    return value + slope * (difference - inside), slope, curvature
+    curvature, beyond = -(2 * second + 6 * u * third) / _SPACING**2, difference - inside
+    if beyond:
+        curvature = max(curvature, 0.0)
+    return value + beyond * (slope - curvature * beyond / 2), slope - curvature * beyond, curvature
 
 
 def evidence(
