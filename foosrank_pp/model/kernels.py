@@ -21,9 +21,11 @@ type Pullback = Callable[[Sequence[Symbolic], Sequence[Symbolic], Sequence[Symbo
 
 def interpreted(inputs: Sequence[Symbolic], outputs: Sequence[Symbolic]) -> Callable[..., list[Any]]:
     """A function that is not compiled, and so is ready at once."""
-    function: Callable[..., list[Any]] = pytensor.function(
-        list(inputs), list(outputs), mode=Mode("py", None), accept_inplace=True, on_unused_input="ignore"
-    )
+    # The inner graph of a loop would otherwise go to the C compiler.
+    with pytensor.config.change_flags(cxx=""):
+        function: Callable[..., list[Any]] = pytensor.function(
+            list(inputs), list(outputs), mode=Mode("py", None), accept_inplace=True, on_unused_input="ignore"
+        )
     return function
 
 

@@ -85,9 +85,12 @@ def evaluate(terms: Sequence[OwnTerm], log: Log, fixtures: Log | None, draws: Ma
                 "term that was fitted, and fixtures with no values that are new to it."
             )
     inputs = [variable.type() for variable in variables]
-    wanted = graph_replace(
-        pt.as_tensor(points)[-len(frames[0][-1]) :], dict(zip(variables, inputs, strict=True)), strict=False
-    )
+    given = {
+        variable: variable.type.filter_variable(model.rvs_to_values[variable])
+        for variable in model.observed_RVs
+    }
+    given |= dict(zip(variables, inputs, strict=True))
+    wanted = graph_replace(pt.as_tensor(points)[-len(frames[0][-1]) :], given, strict=False)
     at = interpreted(inputs, [wanted])
     found = np.array(
         [

@@ -8,6 +8,7 @@ import pytest
 
 import foosrank_pp as fr
 from foosrank_pp.inference.learning.selection import learn
+from foosrank_pp.model import opaque
 
 
 class Poissons(fr.Outcome):
@@ -163,3 +164,12 @@ def test_an_outcomes_parameter_is_found_far_from_its_priors_centre():
     games = fr.simulate("goals", games=80, players=6, priors={"base_rate": 44}, seed=1).games
     estimate = learn(games, fr.Model(outcome=Poissons()).plan(games).specification)
     assert estimate.values["base_rate"] == pytest.approx(44, rel=0.1)
+
+
+def test_an_observed_variable_in_a_term_is_its_column_and_not_a_fresh_draw():
+    games = fr.simulate("glicko", games=20, effect="rest", seed=1).games
+    term = fr.OwnTerm(
+        "seen", lambda frame: pm.Normal("b") * pm.Normal("x", observed=frame["rest_a"].to_numpy()), "rest"
+    )
+    found = opaque.evaluate([term], games, None, {"b": np.array([2.0]), "rating": np.zeros(1)})
+    np.testing.assert_allclose(found[0], 2 * games.side_columns["rest"][::2])

@@ -243,7 +243,11 @@ class _Lowering(Builder):
                     np.asarray(part, v.dtype) if hasattr(v, "dtype") else part
                     for part, v in zip(given, node.inputs, strict=True)
                 ]
-                for output, found in zip(outputs, _performed(node, typed), strict=True):
+                try:
+                    results = _performed(node, typed)
+                except (ValueError, IndexError) as error:
+                    raise UnservedError(f"its {op} failed ({error})") from error
+                for output, found in zip(outputs, results, strict=True):
                     if np.shape(found) != output.shape:
                         raise UnservedError(f"the size of its {op} depends on its variables")
                     output[...] = found

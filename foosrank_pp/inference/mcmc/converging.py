@@ -94,9 +94,9 @@ def _converge(run: "Run", names: list[str], draws: int, most: int, work: Work) -
         draws = min(math.ceil(run.draws * np.nan_to_num(growth, nan=1.0)), most - run.draws)
 
 
-def _target(plan: Plan, work: Work, whitened: bool) -> tuple[Specification, Sampling, "Target | str"]:
-    """In place of a target, why there can be none."""
+def run_mcmc(plan: Plan, work: Work) -> tuple[Specification, xr.DataTree, Diagnostics, dict[str, Any]]:
     log, engine, specification = plan.log, work.engine, plan.specification
+    whitened = engine.coordinates == "whitened" and np.diff(log.game_starts).max() <= LARGEST_FIELD
     fewest = count_unknowns(log, specification.without(specification.optional))
     _forewarning(plan, engine, fewest, _settings(engine, fewest, whitened))
     estimate = (
@@ -109,37 +109,32 @@ def _target(plan: Plan, work: Work, whitened: bool) -> tuple[Specification, Samp
     label = f"{_forewarning(plan, engine, unknowns, sampling)}. Compiling the model"
     with work.stage("compile", label):
         from foosrank_pp.inference.density.lowering import UnservedError
-        from foosrank_pp.inference.mcmc import coordinates
+        from foosrank_pp.inference.mcmc.coordinates import Pilot, non_centred_target, whitened_target
         from foosrank_pp.inference.mcmc.target import double_precision
     with work.stage("prepare", label):
-        pilot = coordinates.Pilot.of(log, estimate) if estimate and whitened else None
-    with work.stage("compile", label), double_precision():
-        try:
-            target = (
-                coordinates.whitened_target(log, pilot)
-                if pilot
-                else coordinates.non_centred_target(log, specification)
-            )
-        except UnservedError as error:
-            return specification, sampling, str(error)
-    return specification, sampling, target
+        pilot = Pilot.of(log, estimate) if estimate and whitened else None
+    try:
+        with work.stage("compile", label), double_precision():
+            target = whitened_target(log, pilot) if pilot else non_centred_target(log, specification)
+        tree, figures, used = _sample(target, monitored(target.shapes, specification), sampling, work)
+    except UnservedError as error:
+        return sample_with_pymc(log, specification, work, str(error))
+    return specification, tree, figures, used | {"coordinates": "whitened" if whitened else "plain"}
 
 
-def run_mcmc(plan: Plan, work: Work) -> tuple[Specification, xr.DataTree, Diagnostics, dict[str, Any]]:
-    engine = work.engine
-    whitened = engine.coordinates == "whitened" and np.diff(plan.log.game_starts).max() <= LARGEST_FIELD
-    specification, sampling, target = _target(plan, work, whitened)
-    if isinstance(target, str):
-        return sample_with_pymc(plan.log, specification, work, target)
+def _sample(
+    target: "Target", names: list[str], sampling: Sampling, work: Work
+) -> tuple[xr.DataTree, Diagnostics, dict[str, Any]]:
     from foosrank_pp.inference.mcmc.chains import per_node
     from foosrank_pp.inference.mcmc.sampler import Run
 
+    engine = work.engine
     # The limit depends on no machine's memory or speed, so that a seed gives one result everywhere.
     most = engine.draws or max(sampling.draws, _MOST_DRAWS // sampling.chains)
     for retries_left in range(_RETRIES if engine.coordinates == "whitened" else 0, -1, -1):
         with work.stage("sample", "Warming up"):
             run = Run(target, sampling, work.progress, _paths(engine, sum(per_node(target).values())))
-        figures = _converge(run, monitored(target.shapes, specification), sampling.draws, most, work)
+        figures = _converge(run, names, sampling.draws, most, work)
         settled = run.sampler == "nuts" and engine.target_accept is not None
         if figures.smooth or settled or not retries_left:
             break
@@ -154,5 +149,4 @@ def run_mcmc(plan: Plan, work: Work) -> tuple[Specification, xr.DataTree, Diagno
             f"To keep the fit small, it holds {tree['paths'].sizes['path']:,} draws of the whole history "
             "(`paths` sets this), beside every draw of the current ratings."
         )
-    used = {"draws": run.draws, "sampler": run.sampler, "coordinates": "whitened" if whitened else "plain"}
-    return specification, tree, figures, asdict(sampling) | used
+    return tree, figures, asdict(sampling) | {"draws": run.draws, "sampler": run.sampler}

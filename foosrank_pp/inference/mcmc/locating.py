@@ -8,7 +8,7 @@ from foosrank_pp.inference.mcmc.target import Target
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.errors import InputError
 
-_NUDGE = 1e-4
+_NUDGE, _SHAKES = 1e-4, 20
 # Enough to come near. A hierarchical scale has no mode, and would shrink for ever.
 _ITERATIONS = 40
 
@@ -33,8 +33,13 @@ def locate(target: Target, known: Floats, start: Floats) -> tuple[Floats, Floats
         return (evaluate(point + length * move)[1] - slope) / length
 
     point, scale = np.concatenate([start, np.zeros(size - count)]), np.ones(size)
-    height, slope = evaluate(point)
-    if not np.isfinite(height):
+    # A start may lie just on a wall.
+    for shake in (0, *np.random.default_rng(0).uniform(-1, 1, (_SHAKES, count))):
+        point[:count] = start + shake
+        height, slope = evaluate(point)
+        if np.isfinite(height):
+            break
+    else:
         raise InputError(
             "Your own terms give the log no probability where they start. Look for blanks in their columns."
         )

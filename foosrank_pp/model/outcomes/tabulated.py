@@ -1,14 +1,18 @@
 """The evidence of an outcome that has no twin, from a cubic spline through its declared log probabilities."""
 
+import math
+
 import numpy as np
 
 from foosrank_pp.model.outcomes.quadrature import Derivatives, Row, Slopes, integrate
 from foosrank_pp.support.arrays import Floats
 from foosrank_pp.support.jit import jit
 
-_REACH, _SPACING, _MARGIN = 3000.0, 50.0, 8
-KNOTS = _SPACING * np.arange(-_REACH / _SPACING - _MARGIN, _REACH / _SPACING + _MARGIN + 1)
+# The knots are evenly spaced in asinh(difference / _BEND): 50 points apart near 0, and out to 15,000.
+_BEND, _SPACING, _REACH, _MARGIN = 1500.0, 1 / 30, 90, 8
+KNOTS = _BEND * np.sinh(_SPACING * np.arange(-_REACH - _MARGIN, _REACH + _MARGIN + 1))
 """The differences at which each game's log probability is needed."""
+_FARTHEST = float(KNOTS[-1 - _MARGIN])
 
 
 def rows_of(logs: Floats) -> Floats:
@@ -16,24 +20,23 @@ def rows_of(logs: Floats) -> Floats:
     weights."""
     from scipy.ndimage import spline_filter1d
 
-    curvature = np.abs(np.diff(logs[:, np.abs(KNOTS) <= _REACH / 3], 2)).max(axis=1) / _SPACING**2
-    return np.column_stack([curvature, spline_filter1d(logs)])
+    near = np.abs(KNOTS) <= 1000
+    curvature = np.gradient(np.gradient(logs[:, near], KNOTS[near], axis=1), KNOTS[near], axis=1)
+    return np.column_stack([np.abs(curvature).max(axis=1), spline_filter1d(logs)])
 
 
 @jit
 def _log_likelihood(difference: float, row: Row, _a: float, _b: float) -> Derivatives:
-    """A parabola beyond the knots."""
-    inside = min(max(difference, -_REACH), _REACH)
-    place = (inside + _REACH) / _SPACING + _MARGIN
-    knot = int(place)
+    """A straight line beyond the knots."""
+    inside = min(max(difference, -_FARTHEST), _FARTHEST)
+    place, root = math.asinh(inside / _BEND) / _SPACING + _REACH + _MARGIN, math.hypot(inside, _BEND)
+    knot, gap = int(place), _SPACING * root
     u, a, b, c, d = place - knot, row[knot], row[knot + 1], row[knot + 2], row[knot + 3]
     first, second, third = (c - a) / 2, (a + c) / 2 - b, (d - a) / 6 + (b - c) / 2
     value = (a + 4 * b + c) / 6 + u * (first + u * (second + u * third))
-    slope = (first + u * (2 * second + 3 * u * third)) / _SPACING
-    curvature, beyond = -(2 * second + 6 * u * third) / _SPACING**2, difference - inside
-    if beyond:
-        curvature = max(curvature, 0.0)
-    return value + beyond * (slope - curvature * beyond / 2), slope - curvature * beyond, curvature
+    slope = (first + u * (2 * second + 3 * u * third)) / gap
+    curvature = slope * inside / root**2 - (2 * second + 6 * u * third) / gap**2
+    return value + slope * (difference - inside), slope, curvature if inside == difference else 0.0
 
 
 def evidence(
