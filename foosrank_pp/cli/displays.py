@@ -49,10 +49,8 @@ def show_result(result: "Result", board: pd.DataFrame, form: Format, head: dict[
     head = head | {"games": result.games.total_games, "warnings": warnings, "notes": notes, "players": board}
     better, rows = pd.DataFrame.from_dict(board.attrs.get("better", {}), orient="index"), board
     if len(better):
-        head["better"], rows = (
-            board.attrs["better"],
-            board.join(better.add_prefix("better than "), on="player"),
-        )
+        head["better"] = board.attrs["better"]
+        rows = board.join(better.add_prefix("better than "), on="player")
     if output.show_data(form, rows, head):
         return False
     show_board(board, digits=2 * (result.specification.scale == "logit"), votes=is_votes(result.games))

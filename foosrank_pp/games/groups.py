@@ -23,11 +23,13 @@ def strong_components(tails: Integers, heads: Integers, players: int) -> int:
 
 def group_of_player(log: Log, rated: Collection[str] = ()) -> Integers:
     """A label for each player; two share one when games link them. The `rated` are linked already."""
-    # Games are nodes too, each linked to its members, so that the graph needs no sorting.
-    players, starts = len(log.players), log.side_starts[log.game_starts]
-    links = np.ones(len(log.members)), log.members, np.append(np.zeros(players, np.int64), starts)
-    graph = csr_array(links, shape=(players + len(log),) * 2)
-    labels: Integers = connected_components(graph, directed=False)[1][:players]
+    players, first = len(log.players), log.members[log.side_starts[log.game_starts[:-1]]][log.game_of_member]
+    labels: Integers = np.arange(players)
+    # A sample of the links joins nearly everyone, and leaves few of the rest to be sorted.
+    for step in (15, 1):
+        tails, heads = labels[log.members[::step]], labels[first[::step]]
+        links = arrows(tails[tails != heads], heads[tails != heads], labels.max() + 1)
+        labels = connected_components(links, directed=False)[1][labels]
     if rated and len(linked := labels[np.isin(log.players, list(rated))]):
         labels = np.unique(np.where(np.isin(labels, linked), linked[0], labels), return_inverse=True)[1]
     return labels

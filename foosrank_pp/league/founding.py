@@ -38,10 +38,8 @@ def learn_scoring(log: Log, model: str | None, settings: Mapping[str, Any]) -> t
     checked_scoring(model or "foosrank", given)
     if model == "bradley-terry":
         model, given = "glicko", {"drift": 0.0} | given
-    asked, notes = (
-        Model(model, given.get("prior_sd"), given.get("drift"), dynamics=(), elo_tags=False),
-        list[str](),
-    )
+    asked = Model(model, given.get("prior_sd"), given.get("drift"), dynamics=(), elo_tags=False)
+    notes = list[str]()
     if model is None and len(log) < _GAMES_TO_COMPARE:
         by_kind = asked.plan(log)
         asked, notes = replace(asked, name=by_kind.specification.model), list(by_kind.notes)

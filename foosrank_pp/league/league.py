@@ -60,11 +60,9 @@ class League:
             raise InputError(in_file_terms(str(error), self.path)) from None
         self.roll = Roll(self.settings, log, self.path)
         founding.require_suitable(self.roll)
-        self.title, self.listed, self.has_games = (
-            self.settings.title,
-            self.roll.listed,
-            not self.roll.forfeits.all(),
-        )
+        self.title = self.settings.title
+        self.listed = self.roll.listed
+        self.has_games = not self.roll.forfeits.all()
         self.last_date = as_day(str(log.times[-1])) if log and log.times is not None else None
         self.warnings = tuple(in_file_terms(text, self.path) for text in (log.warnings if log else ()))
         self.page = self.settings.page
@@ -115,10 +113,8 @@ class League:
             guests=(guests,) if isinstance(guests, str) else tuple(guests),
         )
         new = len(logs) == 1 and not logs[0].exists() and logs[0].suffix.lower() == ".csv"
-        games, fixed = (
-            None if new else read_games(settings),
-            {"count": count, "prior_sd": prior_sd, "drift": drift},
-        )
+        games = None if new else read_games(settings)
+        fixed = {"count": count, "prior_sd": prior_sd, "drift": drift}
         roll = Roll(replace(settings, start={}, hidden=()), games, out)
         if games and (played := roll.played or roll.log):
             scoring, chosen = founding.learn_scoring(played, model, fixed)
@@ -195,10 +191,8 @@ class League:
         """The table of each season that has started, oldest first."""
         if (day := self._day(until)) is None or self.roll.log is None:
             return []
-        started, entries = (
-            [season for season in self.settings.seasons if season.start <= day],
-            self._as_of(day)[1],
-        )
+        started = [season for season in self.settings.seasons if season.start <= day]
+        entries = self._as_of(day)[1]
         # A season ends with its last day, whether or not anyone has played since.
         over = day if until else max(day, datetime.date.today() - datetime.timedelta(1))
         return [tables.season_table(self.roll, entries, season, over) for season in started]

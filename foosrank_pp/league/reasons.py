@@ -92,10 +92,8 @@ def of_game(scoring: Scoring, played: Played, a: float, b: float) -> list[Accoun
             hope, remark = _of_result(chances[1 - sign], chances[1 + sign], a == b), ""
         else:
             hope, remark = _of_margin(scoring, sign * lead, slope, own - other), ""
-        result, score = (
-            _result(own, other),
-            "" if scoring.model in RESULT_MODELS else f"{own:.10g}:{other:.10g}",
-        )
+        result = _result(own, other)
+        score = "" if scoring.model in RESULT_MODELS else f"{own:.10g}:{other:.10g}"
         found.append(Account(result, f"expected {hope}, {_VERBS[result]} {score}{remark}".strip(), score))
     return found
 

@@ -67,11 +67,9 @@ class Roll:
     """Refuses a file that would publish a hidden player or lose a starting rating."""
 
     def __init__(self, settings: LeagueSettings, log: Log | None, file: Path) -> None:
-        self.settings, self.file, self._aliases = (
-            settings,
-            file,
-            read_aliases(settings.reading.get("aliases")),
-        )
+        self.settings = settings
+        self.file = file
+        self._aliases = read_aliases(settings.reading.get("aliases"))
         self.guests = {self.key(name): self._spelled(name) for name in settings.guests}
         self.log, self.visitors = self._with_guests_apart(log) if log and self.guests else (log, {})
         """The log with a player for each appearance of a guest, and the guest that each of those is."""

@@ -68,12 +68,10 @@ class Planner:
     def __init__(
         self, roll: Roll, ladder: Ladder, names: Sequence[str], fit: "Fit | None", shift: float
     ) -> None:
-        self._fit, self._ladder, self._names, self._players = (
-            fit,
-            copy.deepcopy(ladder),
-            names,
-            roll.apart(names),
-        )
+        self._fit = fit
+        self._ladder = copy.deepcopy(ladder)
+        self._names = names
+        self._players = roll.apart(names)
         rated = {} if fit is None else (fit.leaderboard().set_index("player")["rating"] + shift).to_dict()
         # Each guest is somebody else.
         strangers, self._in_fit = numbered(names, [*names, *map(str, rated)]), {}

@@ -85,10 +85,8 @@ def load(path: PathLike) -> LadderState:
         if document["format"] != FORMAT:
             raise KeyError("format")
         if document["version"] <= VERSION:
-            stored, settings = (
-                {key: document[key] for key in LadderState.__annotations__},
-                dict(document["settings"]),
-            )
+            stored = {key: document[key] for key in LadderState.__annotations__}
+            settings = dict(document["settings"])
             stored |= {
                 "settings": checked_scoring(settings.pop("model"), settings),
                 "targets": dict(stored["targets"]),

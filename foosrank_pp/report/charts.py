@@ -52,10 +52,8 @@ class Chart:
 def as_svg(chart: Chart) -> Markup:
     """The legend is HTML, so that the browser wraps long names."""
     width, height = (_POINTS_IN_AN_INCH * inches for inches in chart.size)
-    left, floor = (
-        10 if chart.scale == "density" else 42 + 10 * bool(chart.y_label),
-        height - 16 * bool(chart.x_label),
-    )
+    left = 10 if chart.scale == "density" else 42 + 10 * bool(chart.y_label)
+    floor = height - 16 * bool(chart.x_label)
     parts, tall = [], floor / len(chart.panels)
     for row, (title, marks) in enumerate(chart.panels):
         top = row * tall + (16 if title else 6)

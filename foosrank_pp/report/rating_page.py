@@ -127,11 +127,9 @@ def _better_matrix(fit: Fit, players: list[str]) -> pd.DataFrame:
 
 def fit_content(fit: Fit) -> dict[str, Any]:
     """What the page of any fit of ratings has. Its title is the log's name, without the folders."""
-    specification, in_points, (first, *others) = (
-        fit.specification,
-        fit.shown(),
-        map(PurePath, fit.games.files),
-    )
+    specification = fit.specification
+    in_points = fit.shown()
+    first, *others = map(PurePath, fit.games.files)
     name = first.stem.replace("_", " ") if first.suffix and not others else "league ratings"
     anchor, in_logits = specification.anchor, specification.scale == "logit"
     who = {None: "Newcomers start at", "league": "The league's average is"}.get(

@@ -292,10 +292,8 @@ class Fit(Result):
         """A straight line between the nodes on either side of the day; before a debut, the first node."""
         chains, keys = self.design.chains, self.key_numbers(chain, labels)
         term, line, steps = chains[chain].term, chains[chain].timeline, self._steps(chain, labels, day)
-        start, values = (
-            period_start(np.array([day]), self.design.period_of(term))[0],
-            as_columns(self.values(day)),
-        )
+        start = period_start(np.array([day]), self.design.period_of(term))[0]
+        values = as_columns(self.values(day))
         later, next_node = np.flatnonzero(line.day >= start), line.current.copy()
         np.minimum.at(next_node, line.key[later], later)
         after = next_node[keys]

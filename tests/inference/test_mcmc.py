@@ -4,9 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from arviz_stats.base import array_stats
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.signal import lfilter
 
 import foosrank_pp as fr
 from foosrank_pp.inference.mcmc import converging as mcmc
+from foosrank_pp.inference.mcmc.mixing import mixing
 from tests.pointwise import log_likelihood
 
 LEAGUE = {"seed": 1, "period": "week", "chains": 2}
@@ -74,3 +79,22 @@ def test_a_large_history_is_thinned_with_a_word_before_and_after(monkeypatch):
 def test_too_few_paths_are_refused():
     with pytest.raises(fr.InputError, match="`paths` must be at least 100"):
         fr.fit(fr.example(), paths=3)
+
+
+@given(st.integers(0, 999), st.integers(2, 4), st.integers(10, 300), st.floats(-0.9, 0.99), st.floats(0, 0.5))
+def test_the_figures_of_mixing_are_arvizs(seed, chains, length, memory, rejected):
+    rng = np.random.default_rng(seed)
+    draws = lfilter([1], [1, -memory], rng.standard_t(4, (3, chains, length)))
+    moved = np.maximum.accumulate(np.arange(length) * (rng.random(draws.shape) >= rejected), axis=2)
+    draws = np.take_along_axis(draws, moved, axis=2)
+    expected = (
+        array_stats.rhat(draws),
+        array_stats.ess(draws, method="bulk"),
+        array_stats.ess(draws, method="tail", prob=(0.05, 0.95)),
+    )
+    np.testing.assert_allclose(mixing(draws), expected, rtol=1e-9)
+
+
+def test_the_energy_fraction_is_arvizs(league_fit):
+    energy = league_fit.idata["sample_stats"]["energy"].to_numpy()
+    assert league_fit.diagnostics.min_bfmi == pytest.approx(array_stats.bfmi(energy).min())

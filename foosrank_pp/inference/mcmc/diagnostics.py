@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from foosrank_pp.inference.mcmc.mixing import halves, mixing
 from foosrank_pp.model.specification import Specification
 from foosrank_pp.model.terms.base import Latent
 from foosrank_pp.support.arrays import Floats, Integers
@@ -18,7 +19,7 @@ MAX_RHAT = 1.01
 MIN_ESS = 400
 MAX_SHARE_AT_MAX_DEPTH = 0.05
 MIN_BFMI = 0.3
-_SUSPECTS = 40
+_SUSPECTS, _AT_ONCE = 40, 32
 # Among more, the league's mean is so steady that ratings measured from it mix as the ratings do.
 _FEW_PLAYERS = 500
 
@@ -84,15 +85,11 @@ def _columns(tree: "xr.DataTree", names: Iterable[str]) -> tuple[Floats, list[st
     return draws[kept], [labels[element] for element in kept]
 
 
-def _halves(draws: Floats) -> Floats:
-    return draws[..., : draws.shape[2] // 2 * 2].reshape(len(draws), 2 * draws.shape[1], -1)
-
-
 def _suspects(draws: Floats) -> Integers:
     """The elements whose half-chains disagree most, in their means or in their distances from the mean."""
-    halves = _halves(draws)
+    split = halves(draws)
     found = []
-    for values in (halves, np.abs(halves - halves.mean(axis=(1, 2), keepdims=True))):
+    for values in (split, np.abs(split - split.mean(axis=(1, 2), keepdims=True))):
         disagreement = values.mean(axis=2).var(axis=1) / values.var(axis=2).mean(axis=1)
         found.append(np.argsort(-disagreement)[:_SUSPECTS])
     return np.unique(found)
@@ -103,20 +100,17 @@ def diagnose(tree: "xr.DataTree", names: Iterable[str], *, screening: bool = Fal
 
     `screening` looks only at the likeliest to fail: a quick way to learn that chains are still too short.
     """
-    from arviz_stats.base import array_stats
-
     draws, labels = _columns(tree, names)
     chosen = _suspects(draws) if screening else np.arange(len(draws))
-    draws = np.ascontiguousarray(draws[chosen], float)
-    bulk = array_stats.ess(draws, method="bulk")
-    statistics = tree["sample_stats"]
+    batches = np.array_split(chosen, -(-len(chosen) // _AT_ONCE))
+    rhat, bulk, tail = np.hstack([mixing(draws[batch].astype(float)) for batch in batches])
+    statistics, energy = tree["sample_stats"], tree["sample_stats"]["energy"].to_numpy()
     return Diagnostics(
-        # R-hat splits each chain in two, and a lone chain can only be compared with itself.
-        max_rhat=float(np.max(array_stats.rhat(draws if draws.shape[1] > 1 else _halves(draws)))),
-        min_ess_bulk=float(np.min(bulk)),
-        min_ess_tail=float(np.min(array_stats.ess(draws, method="tail", prob=(0.05, 0.95)))),
+        max_rhat=float(rhat.max()),
+        min_ess_bulk=float(bulk.min()),
+        min_ess_tail=float(tail.min()),
         divergences=int(statistics["diverging"].sum()),
         share_at_max_depth=float(statistics["reached_max_treedepth"].mean()),
-        min_bfmi=float(np.min(array_stats.bfmi(statistics["energy"].to_numpy()))),
+        min_bfmi=float(np.min(np.mean(np.diff(energy) ** 2, axis=1) / energy.var(axis=1, ddof=1))),
         slowest=labels[chosen[np.argmin(bulk)]],
     )

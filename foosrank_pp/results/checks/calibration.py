@@ -148,9 +148,7 @@ def calibrate(
     ranks, checks = pd.DataFrame(workers.map(work, tasks, progress, "Refitting")), []
     for quantity, column in ranks.items():
         p, whose = float(kstest(column, "uniform").pvalue), f"The true {quantity}'s posterior ranks are"
-        good, bad = (
-            f"{whose} uniform, as they should be.",
-            f"{whose} not uniform: the model or its sampler is wrong.",
-        )
+        good = f"{whose} uniform, as they should be."
+        bad = f"{whose} not uniform: the model or its sampler is wrong."
         checks.append(at_least(str(quantity), p, FALSE_ALARM / ranks.shape[1], good, bad))
     return Calibration(specification.model, seed, ranks, checks)

@@ -208,8 +208,8 @@ def compare(
         if high_k[label]:
             warnings.append(
                 f"{label}: {counted(high_k[label], 'game')} had a Pareto k above "
-                f"{records[label].good_k:.2f}. "
-                "Each moves the fit too much to be left out by reweighting, so its elpd may be too high."
+                f"{records[label].good_k:.2f}. Each moves the fit too much to be left out by reweighting, so "
+                "its elpd may be too high."
             )
         if not converged[label]:
             warnings.append(

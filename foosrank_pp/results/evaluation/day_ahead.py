@@ -51,10 +51,8 @@ def specification_for(split: Split[Log], model: Model) -> Specification:
 
 def scored(split: Split[Games], chances: Floats) -> pd.DataFrame:
     """From rows of the test games' chances."""
-    truth, picks = (
-        np.eye(3)[1 - split.test.result].T,
-        np.isclose(chances, chances.max(axis=0), rtol=0, atol=1e-6),
-    )
+    truth = np.eye(3)[1 - split.test.result].T
+    picks = np.isclose(chances, chances.max(axis=0), rtol=0, atol=1e-6)
     table = pd.DataFrame(
         {"line": split.test.lines, "p_a": chances[0], "p_draw": chances[1], "p_b": chances[2]}
     )

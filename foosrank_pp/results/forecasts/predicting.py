@@ -57,11 +57,9 @@ def predict(
         raise InputError(
             "These ratings have no side effect, so `home` means nothing. Fit with `side_effect=True`."
         )
-    log, specification, (a, b) = (
-        beliefs.games,
-        beliefs.specification,
-        beliefs.sides([side_a, side_b], newcomers),
-    )
+    log = beliefs.games
+    specification = beliefs.specification
+    a, b = beliefs.sides([side_a, side_b], newcomers)
     fixture = fixture_of(beliefs, [a, b], date, home, given, newcomers)
     ending = ending_for(log, specification, target, score, remaining, head_start_of(beliefs, fixture, 0))
     differences, values = next(prospect_of(beliefs, fixture).two_sided(log).each())
