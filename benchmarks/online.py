@@ -23,7 +23,7 @@ def foosrank(_data) -> None:
         for winner, loser in winners_first.tolist():
             ratings[winner], ratings[loser] = trueskill.rate_1vs1(ratings[winner], ratings[loser])
 
-    theirs = len(games) / timed(peer)[0]
+    theirs = len(games) / timed(peer, 3)[0]
     for label, settings in (("fixed", {"prior_sd": 350, "drift": 8}), ("learned", {})):
         ours = len(games) / timed(lambda settings=settings: fr.rate(games, "foosrank", **settings), 4)[0]
         show_ratio(
