@@ -1,5 +1,6 @@
 """One contract for every term: its declaration and its twin are the same model."""
 
+import json
 import re
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from foosrank_pp.inference.predictors import Predictors
 from foosrank_pp.model import planning, schema
 from foosrank_pp.model.building import declare
 from foosrank_pp.model.design import Design
+from foosrank_pp.model.schema import from_json, to_json
 from foosrank_pp.model.terms.base import Effect, Latent, Measurement, Sharpness
 from foosrank_pp.model.terms.built_in import KINDS, TERMS
 from tests.model.cases import CASES, league_for, planned
@@ -122,6 +124,14 @@ def test_a_reversed_sign_in_any_one_term_is_caught(case, monkeypatch):
 
 
 @pytest.mark.parametrize("case", CASES)
+def test_a_specification_survives_saving(case):
+    specification = planned(case).specification
+    assert from_json(json.loads(json.dumps(to_json(specification)))) == specification
+
+
+@pytest.mark.parametrize(
+    "case", [pytest.param(case, marks=[pytest.mark.study] if n % 3 else []) for n, case in enumerate(CASES)]
+)
 def test_a_fit_survives_saving(case, tmp_path):
     model, log = league_for(case)
     fit = fr.fit(log, model, engine="laplace", draws=10, seed=1)
