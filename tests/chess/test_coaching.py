@@ -31,6 +31,7 @@ def rising(people, stockfish, tmp_path_factory):
     return competence.coach(games, last=15, engine=engine, check_depth=3, elo_tags=False, seed=1)
 
 
+@pytest.mark.study
 def test_a_rise_is_seen_and_agrees_with_the_twin(rising):
     first, last = rising.groups().iloc[[0, -1]].itertuples()
     assert (first.group, last.group) == ("2022-01-31", "2024-03-01")
@@ -44,6 +45,7 @@ def test_a_rise_is_seen_and_agrees_with_the_twin(rising):
     assert rising.review.games["date"].is_monotonic_increasing
 
 
+@pytest.mark.study
 def test_without_drift_every_period_has_the_level_of_all_the_games(rising):
     still = replace(rising.choices, walk=replace(rising.choices.walk, drift=0))
     whole = GameEvidence.of(still).posterior()
@@ -51,6 +53,7 @@ def test_without_drift_every_period_has_the_level_of_all_the_games(rising):
         assert (period.mean, period.sd) == pytest.approx((whole.mean, whole.sd), abs=1e-3)
 
 
+@pytest.mark.study
 def test_the_review_is_saved_and_drawn(rising, tmp_path):
     rising.save(tmp_path / "fit.nc")
     opened = fr.load(tmp_path / "fit.nc")

@@ -84,7 +84,11 @@ def test_any_line_up_is_forecast_as_the_fit_would(visit, published):
 
 @pytest.mark.parametrize(
     ("which", "width"),
-    [("league", 360), ("report", 360), pytest.param("league", 1200, marks=pytest.mark.study)],
+    [
+        ("league", 360),
+        pytest.param("report", 360, marks=pytest.mark.study),
+        pytest.param("league", 1200, marks=pytest.mark.study),
+    ],
 )
 def test_every_view_fits_the_screen_and_passes_the_accessibility_check(
     visit, published, crowd_page, which, width
