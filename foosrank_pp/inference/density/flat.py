@@ -124,7 +124,8 @@ class Builder:
             pairs = zip(terms[::2], terms[1::2], strict=False)
             terms = [self.map("fma", high, x, low) for low, high in pairs] + terms[len(terms) // 2 * 2 :]
             x = self.map("mul", x, x)
-        return self.map("mul", terms[0], 1.0)
+        found: Array = terms[0]
+        return found
 
     def exp(self, x: Array, less_one: bool = False) -> Array:
         f = self.map
